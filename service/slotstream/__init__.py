@@ -1,0 +1,1 @@
+"""An online dialogue-state tracker."""

@@ -1,0 +1,1 @@
+"""Running a bundle: no I/O, no HTTP and no store."""

@@ -1,0 +1,48 @@
+"""What a model tracks: slots, their values, and what a user may ask for."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+DONTCARE = "dontcare"
+
+# Values added to a model's lists, by slot.
+ExtraValues = Mapping[str, Sequence[str]]
+
+
+class Slot(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    description: str = ""
+    type: Literal["list", "number", "time", "boolean"] = "list"
+    # For a number, the values that can be meant without being said ("just me" is 1).
+    values: tuple[str, ...] = ()
+    synonyms: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    # What people call the slot itself: "part of town", "wifi".
+    names: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.type == "list" and not self.values:
+            raise ValueError("a slot needs `values` or a `type`")
+        if self.type == "boolean" and len(self.values) not in (0, 2):
+            raise ValueError("a boolean slot has two `values`: the one for yes, then the one for no")
+        if self.type == "list" and (strays := self.synonyms.keys() - set(self.values)):
+            raise ValueError(f"`synonyms` has {sorted(strays)}, which `values` lacks")
+        return self
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return self.values or (("yes", "no") if self.type == "boolean" else ())
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    slots: dict[str, Slot] = Field(min_length=1)
+    requestable: tuple[str, ...] = ()
+    # The ways in which a user can search, of which each turn has one.
+    methods: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()
+    language: str = "en"

@@ -1,0 +1,1 @@
+"""Text handling, written once for training and serving."""

@@ -1,0 +1,1 @@
+"""Offline work: reading corpora, training, export and evaluation."""
