@@ -83,7 +83,9 @@ def _parse_json(text: str, path: Path, line: int | None = None) -> object:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        cause = f"{error.msg} at column {error.colno}" + ("; each line must be one whole value" if line else "")
+        cause = f"{error.msg} at column {error.colno}" + (
+            "; each line must be one whole value" if line else ""
+        )
         raise InvalidFile(f"{path}, line {line or error.lineno}: not valid JSON: {cause}") from None
     except (ValueError, RecursionError) as error:
         raise InvalidFile(f"{path}{f', line {line}' if line else ''}: {error}") from None

@@ -7,7 +7,21 @@ from functools import lru_cache
 from slotstream.schema import DONTCARE
 from slotstream_training.dialogues import State
 
-_COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_COUNTS = (
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+)
 # American spellings, and the misspellings that the corpora's own databases hold.
 _SAME_WORD = {word: str(count) for count, word in enumerate(_COUNTS)} | {
     "archaelogy": "archaeology",

@@ -1,0 +1,72 @@
+"""MultiWOZ's 30 slots, with clean value lists: its own ontology is full of typos and fragments."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from rapidfuzz import fuzz, process
+
+from slotstream.schema import DONTCARE, Schema
+from slotstream_training.corpora.published import read_published
+from slotstream_training.corpora.wording import described_slot, wording
+from slotstream_training.dialogues import Dialogue
+from slotstream_training.evaluation.spelling import value_key
+
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_VENUES = ("attraction", "hotel", "restaurant")
+_TAXI_PLACES = ("taxi-departure", "taxi-destination")
+# A food that no restaurant serves is real once this many dialogues ask for it.
+_MIN_DIALOGUES = 4
+
+
+def build_schema(folder: Path, dialogues: Sequence[Dialogue], learn: bool) -> Schema:
+    used: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for dialogue in dialogues:
+        for slot, value in {(s, v) for turn in dialogue.turns for s, vs in turn.state.items() for v in vs}:
+            used[slot][value.strip().lower()] += 1
+    listed = _database_values(folder)
+    aliases = {label: [spelling] for spelling, label in wording("multiwoz-spellings").items()}
+    slots = {}
+    for name, fields in wording("multiwoz").items():
+        values: list[str] = []
+        if "type" not in fields:
+            values = list(_DAYS) if name.endswith("day") else _distinct(name, listed[name])
+            if not values or name == "restaurant-food":
+                values = _with_labelled(name, values, used[name])
+        # A small folder may never mention a slot.
+        slots[name] = described_slot(fields, values or ([] if "type" in fields else [DONTCARE]), aliases)
+    return Schema(slots=slots)
+
+
+def _database_values(folder: Path) -> defaultdict[str, list[str]]:
+    respelt = wording("multiwoz-spellings")
+    values: defaultdict[str, list[str]] = defaultdict(list)
+    for domain in (*_VENUES, "train"):
+        path = folder / f"{domain}_db.json"
+        for row in read_published(path) if path.exists() else ():
+            for column, cell in row.items():
+                if isinstance(cell, str):
+                    values[f"{domain}-{column}"].append(respelt.get(cell.lower(), cell.lower()))
+    if places := [name for domain in _VENUES for name in values[f"{domain}-name"]]:
+        places += [f"{town} train station" for town in values["train-departure"]]
+        places += ["addenbrookes hospital", "parkside police station"]
+        values |= dict.fromkeys(_TAXI_PLACES, places)
+    return values
+
+
+def _distinct(slot: str, values: Iterable[str]) -> list[str]:
+    return sorted({value_key(slot, value): value for value in values}.values())
+
+
+def _with_labelled(slot: str, values: Sequence[str], used: Counter[str]) -> list[str]:
+    """Adds the labels that are common, and no synonym or misspelling of a value already there."""
+    kept = list(values)
+    taken = {value_key(slot, v) for value in values for v in (value, *wording("synonyms").get(value, ()))}
+    for label, count in sorted(used.items(), key=lambda item: (-item[1], item[0])):
+        key = value_key(slot, label)
+        common = count >= _MIN_DIALOGUES or not values
+        typo = count < _MIN_DIALOGUES and process.extractOne(key, taken, scorer=fuzz.ratio, score_cutoff=86)
+        if common and key not in ("", DONTCARE, *taken) and not typo:
+            kept.append(label)
+            taken.add(key)
+    return sorted(kept)
