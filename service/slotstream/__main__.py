@@ -1,0 +1,5 @@
+from slotstream.cli import main
+
+# Worker processes import the main module again.
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""The `slotstream` command. Each subcommand is a module with `main(argv)`, imported only when it is named."""
+
+import argparse
+import importlib
+import os
+import sys
+from importlib.metadata import version
+
+from slotstream.errors import SlotstreamError
+
+_COMMANDS = {
+    "serve": ("slotstream.cli", "serve the HTTP and streaming API"),
+    "chat": ("slotstream.cli", "type turns, see the state"),
+    "track": ("slotstream.cli", "dialogues in, states out, as JSON Lines"),
+    "train": ("slotstream_training.commands", "train a model and write its bundle"),
+    "evaluate": ("slotstream_training.commands", "score a model on labelled dialogues"),
+    "analyze": ("slotstream_training.commands", "report slot dependencies, errors and incrementality"),
+}
+_TRAIN_EXTRA = {"torch", "onnx", "tqdm", "scipy", "matplotlib"}
+
+
+def _parser() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:<10}{summary}" for name, (_, summary) in _COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="slotstream",
+        usage="%(prog)s COMMAND [options]",
+        description=f"An online dialogue-state tracker.\n\ncommands:\n{listing}",
+        epilog="`slotstream COMMAND --help` lists a command's options.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=version("slotstream"))
+    parser.add_argument("command", choices=_COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> None:
+    arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    name = arguments[0] if arguments[0] in _COMMANDS else _parser().parse_args(arguments[:1]).command
+    try:
+        importlib.import_module(f"{_COMMANDS[name][0]}.{name}").main(arguments[1:])
+    except BrokenPipeError:
+        # The reader left, as `head` does. Python would complain again when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (SlotstreamError, OSError) as error:
+        sys.exit(f"slotstream {name}: {error}")
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        if package not in _TRAIN_EXTRA:
+            raise
+        sys.exit(
+            f"slotstream {name}: {package} is not installed. It comes with the `train` extra:"
+            " in a clone, run `pip install '.[train]'`."
+        )
+    except KeyboardInterrupt:
+        sys.exit(130)
