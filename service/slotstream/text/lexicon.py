@@ -1,0 +1,112 @@
+"""Finds where an utterance mentions a listed value or one of its synonyms."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from slotstream.text.language import Language
+from slotstream.text.spelling import Speller
+from slotstream.text.tokens import tokenise
+
+_SHORTEST_STEM = 4
+
+
+class Kind(IntEnum):
+    """How a mention was found. Trained models embed these numbers, so they never change."""
+
+    EXACT = 0
+    SYNONYM = 1
+    INFLECTED = 2
+    MISSPELT = 3
+    # Inside a longer mention for another slot, as "north" is in "north african".
+    NESTED = 4
+    NUMBER = 5
+    TIME = 6
+    # A time in either half of the day has two mentions: this, plus the hour of the day that it is read as.
+    HOUR = 7
+
+
+KINDS = Kind.HOUR + 24
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    value: str
+    # Bit i is set if the schema's slot i can take the value.
+    slots: int
+    kind: int
+
+
+class Entry(NamedTuple):
+    slot: int
+    value: str
+    phrase: str
+
+
+# A value, the slots that can take it, and its kind.
+Hit = tuple[str, int, int]
+
+
+def phrase_words(phrase: str, language: Language) -> list[str]:
+    words = [language.pronouns.get(word, word) for word in tokenise(phrase, language).words]
+    return words[1:] if len(words) > 1 and words[0] in language.articles else words
+
+
+class Lexicon:
+    """Phrases are keyed without their spaces, so "guest house" and "guesthouse" are one."""
+
+    def __init__(self, entries: Iterable[Entry], language: Language) -> None:
+        self._language = language
+        self._hits: dict[str, tuple[Hit, ...]] = {}
+        words: dict[str, None] = {}
+        # A value's own spelling comes first, and so wins over another value's synonym.
+        for slot, value, phrase in sorted(entries, key=lambda entry: entry.phrase != entry.value):
+            parts = phrase_words(phrase, language)
+            key = "".join(parts)
+            if key and self.value(slot, key) is None:
+                words.update(dict.fromkeys([*parts, key] if len(parts) == 2 else parts))
+                self._add(key, value, 1 << slot, Kind.EXACT if phrase == value else Kind.SYNONYM)
+        self.words = words.keys()
+        self.speller = Speller(words)
+        self._keys = sorted(self._hits)
+        self._probe = lru_cache(maxsize=min(16384, 256 + 64 * len(self._keys)))(self._look_up)
+
+    def value(self, slot: int, key: str) -> str | None:
+        return next((value for value, slots, _ in self._hits.get(key, ()) if slots >> slot & 1), None)
+
+    def find(self, words: list[str], marks: list[int]) -> list[Mention]:
+        """Every match, overlapping ones too. None runs across punctuation unless it has begun with two words."""
+        mentions, probe, pronouns = [], self._probe, self._language.pronouns
+        if not pronouns.keys().isdisjoint(words):
+            words = [pronouns.get(word, word) for word in words]
+        for start, key in enumerate(words):
+            end = start + 1
+            while found := probe(key):
+                hits, may_grow = found
+                mentions += [Mention(start, end, *hit) for hit in hits]
+                if not may_grow or end == len(words) or (marks[start] and end == start + 1):
+                    break
+                key += words[end]
+                end += 1
+        return mentions
+
+    def _add(self, key: str, value: str, slots: int, kind: int) -> None:
+        hits = self._hits.get(key, ())
+        for other, other_slots, other_kind in hits:
+            if other == value:
+                slots, kind = slots | other_slots, min(kind, other_kind)
+        self._hits[key] = (*(hit for hit in hits if hit[0] != value), (value, slots, kind))
+
+    def _look_up(self, key: str) -> tuple[tuple[Hit, ...], bool] | None:
+        hits = self._hits.get(key, ())
+        for suffix in () if hits else self._language.suffixes:
+            stem = key.removesuffix(suffix)
+            if len(stem) >= _SHORTEST_STEM and stem in self._hits:
+                hits = tuple((value, slots, Kind.INFLECTED) for value, slots, _ in self._hits[stem])
+                break
+        after = bisect_right(self._keys, key)
+        may_grow = after < len(self._keys) and self._keys[after].startswith(key)
+        return (hits, may_grow) if hits or may_grow else None

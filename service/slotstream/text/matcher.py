@@ -1,0 +1,153 @@
+"""From text to words and mentions: tokenises, mends typos, and finds values, numbers and times."""
+
+import re
+from collections.abc import Iterable, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+from slotstream.schema import ExtraValues, Schema
+from slotstream.text.language import language_for
+from slotstream.text.lexicon import Entry, Hit, Kind, Lexicon, Mention, phrase_words
+from slotstream.text.quantities import EITHER_HALF, clock_time
+from slotstream.text.spelling import Speller
+from slotstream.text.tokens import Tokens, tokenise
+
+_NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.[0-9]+)?")
+_TIME = re.compile(r"([01][0-9]|2[0-3]):[0-5][0-9]|[0-9]+:[0-9]+\?")
+
+
+class Match(NamedTuple):
+    tokens: Tokens
+    # The tokens' words, with typos mended.
+    words: list[str]
+    mentions: list[Mention]
+    unknown_words: int
+
+
+class Matcher:
+    def __init__(self, schema: Schema, real_words: Set[str] | None = None, common: Iterable[str] = ()) -> None:
+        """A word outside `real_words` may be a typo of a value's word or a `common` one. None mends nothing."""
+        self.language = language_for(schema.language)
+        self.slots = {name: index for index, name in enumerate(schema.slots)}
+        slots = list(schema.slots.values())
+        self._lexicon = Lexicon(
+            (
+                Entry(index, value, phrase)
+                for index, slot in enumerate(slots)
+                for value, phrases in [
+                    *((value, (value,)) for value in slot.values if slot.type == "list"),
+                    *slot.synonyms.items(),
+                ]
+                for phrase in phrases
+            ),
+            self.language,
+        )
+        self._numbers, self._times = (
+            sum(1 << index for index, slot in enumerate(slots) if slot.type == kind) for kind in ("number", "time")
+        )
+        self._real_words = real_words
+        self._common = dict.fromkeys(common)
+        self._speller = Speller(self._common)
+        self._mend = lru_cache(maxsize=8192)(self._nearest)
+        self._quantity = lru_cache(maxsize=4096)(self._read_quantity)
+        self._added = lru_cache(maxsize=256)(self._build_added)
+
+    def added(self, values: ExtraValues) -> Lexicon | None:
+        """The lexicon of a session's own values. Slots that this model lacks are passed over."""
+        key = tuple((self.slots[slot], tuple(extra)) for slot, extra in values.items() if slot in self.slots)
+        return self._added(key) if key else None
+
+    def match(self, text: str, added: Lexicon | None = None) -> Match:
+        return self.match_tokens(tokenise(text, self.language), added)
+
+    def match_tokens(self, tokens: Tokens, added: Lexicon | None = None) -> Match:
+        words, unknown = self._mended(tokens.words, added)
+        found = self._lexicon.find(words, tokens.marks)
+        if added:
+            found += added.find(words, tokens.marks)
+        if words != tokens.words:
+            found = [
+                m if words[m.start : m.end] == tokens.words[m.start : m.end] else m._replace(kind=Kind.MISSPELT)
+                for m in found
+            ]
+        if self._numbers or self._times:
+            pronouns = self.language.pronouns
+            found += [
+                Mention(at, at + 1, *hit)
+                for at, word in enumerate(words)
+                if word[0].isdigit() or word in pronouns
+                for hit in self._quantity(pronouns.get(word, word))
+            ]
+        return Match(tokens, words, _longest(found) if len(found) > 1 else found, unknown)
+
+    def canonical(self, slot: str, text: str, added: Lexicon | None = None) -> str | None:
+        """The slot's value that `text` spells, whole and with no typo."""
+        index, words = self.slots[slot], phrase_words(text, self.language)
+        key = "".join(words)
+        if value := self._lexicon.value(index, key) or (added and added.value(index, key)):
+            return value
+        hits = self._quantity(key) if len(words) == 1 and not text.lstrip().startswith("-") else ()
+        return next((value for value, slots, _ in hits if slots >> index & 1), None)
+
+    def misspells(self, word: str) -> str | None:
+        """The word of a value that this one would be mended to."""
+        found = self._lexicon.speller.nearest(word)
+        return found[1] if found and found[0] else None
+
+    def _build_added(self, values: tuple[tuple[int, tuple[str, ...]], ...]) -> Lexicon:
+        entries = (Entry(slot, value, value) for slot, extra in values for value in extra)
+        known = self._lexicon.value
+        fresh = (e for e in entries if not known(e.slot, "".join(phrase_words(e.phrase, self.language))))
+        return Lexicon(fresh, self.language)
+
+    def _mended(self, words: list[str], added: Lexicon | None) -> tuple[list[str], int]:
+        real, common, listed, unknown = self._real_words, self._common, self._lexicon.words, 0
+        if real is None:
+            return words, 0
+        words = words.copy()
+        for at, word in enumerate(words):
+            if word in real or word in common or word in listed or word[0].isdigit():
+                continue
+            if added and word in added.words:
+                continue
+            options = [added.speller.nearest(word) if added else None, self._mend(word)]
+            if best := min(filter(None, options), key=lambda option: option[0], default=None):
+                words[at] = best[1]
+            else:
+                unknown += 1
+        return words, unknown
+
+    def _nearest(self, word: str) -> tuple[int, str] | None:
+        options = [self._lexicon.speller.nearest(word), self._speller.nearest(word)]
+        return min(filter(None, options), key=lambda option: option[0], default=None)
+
+    def _read_quantity(self, word: str) -> tuple[Hit, ...]:
+        hits: list[Hit] = []
+        if _NUMBER.fullmatch(word):
+            hits.append((word, self._numbers, Kind.NUMBER))
+        time = word if _TIME.fullmatch(word) else clock_time(word)
+        if word.isascii() and word.isdecimal() and len(word) <= 2 and 1 <= (hour := int(word)) <= 23:
+            time = f"{hour}:00{EITHER_HALF}" if hour <= 12 else f"{hour}:00"
+        if time and time.endswith(EITHER_HALF):
+            written, minute = time.removesuffix(EITHER_HALF).split(":")
+            for hour in int(written), (int(written) + 12) % 24:
+                hits.append((f"{hour:02d}:{minute}", self._times, Kind.HOUR + hour))
+        elif time:
+            hits.append((time, self._times, Kind.TIME))
+        return tuple(hit for hit in hits if hit[1])
+
+
+def _longest(found: list[Mention]) -> list[Mention]:
+    """Within one slot, a mention inside a longer one is dropped: "modern european", not "european"."""
+    found.sort(key=lambda mention: (mention.start, -mention.end))
+    kept: list[Mention] = []
+    open_: list[Mention] = []
+    for mention in found:
+        open_ = [outer for outer in open_ if outer.end > mention.start]
+        for outer in open_:
+            if outer.end >= mention.end and outer.end - outer.start > mention.end - mention.start:
+                mention = mention._replace(slots=mention.slots & ~outer.slots, kind=Kind.NESTED)
+        if mention.slots:
+            kept.append(mention)
+            open_.append(mention)
+    return kept

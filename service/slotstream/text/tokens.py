@@ -1,0 +1,76 @@
+"""Splits text into normalised words. Case, accents and punctuation go; numbers and times get one spelling."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from slotstream.text.language import Language
+from slotstream.text.quantities import Scanner, starts_quantity
+
+# The punctuation after a word.
+PAUSE, QUESTION = 1, 2
+LONGEST_WORD = 48
+
+_UNSPACED = "\u3040-\u9fff"
+_SYMBOLS = "\x00-/:-@\\[-`{-\xbf\u02bc\u2000-\u2bff\u3000-\u303f\ud800-\udfff\ufe00-\ufeff\U0001f000-\U0001faff"
+# Spelt as what is left over, because `\w` leaves out the vowel signs of many scripts.
+_LETTER = f"[^\\d{_SYMBOLS}{_UNSPACED}]"
+_LETTER_OR_DIGIT = f"[^{_SYMBOLS}{_UNSPACED}]"
+_TOKEN = re.compile(
+    rf"""(
+        {_LETTER}{_LETTER_OR_DIGIT}*+(?:['’‘`ʼ]{_LETTER}++)*+
+      | \d++{_LETTER}++\d{_LETTER_OR_DIGIT}*+  # a booking code, not a number and a word
+      | \d++(?:[:.]\d++|(?:,\d{{3}})++(?!\d))?
+      | [&{_UNSPACED}]
+    )([ ]?[,.;:!?—–…\n。、]|[ ]-|-[ -]|)""",
+    re.VERBOSE,
+)
+_DROPPED = dict.fromkeys([*map(ord, "'’‘`ʼ,"), *range(0x300, 0x370)])
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKD", text.casefold()).translate(_DROPPED)
+
+
+class Tokens(NamedTuple):
+    text: str
+    words: list[str]
+    marks: list[int]
+    # Where each word starts among the text's raw tokens, and then their number. A time spans several.
+    origins: Sequence[int]
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """Offsets in `text` of `words[start:end]`. Seldom wanted, so found only on demand."""
+        raw = list(_TOKEN.finditer(self.text))
+        return raw[self.origins[start]].start(), raw[self.origins[end] - 1].end(1)
+
+    def quote(self, start: int, end: int) -> str:
+        return self.text[slice(*self.span(start, end))]
+
+
+@lru_cache(maxsize=32768)
+def _normalise(raw: str, mark: str, language: Language) -> tuple[str, int, bool]:
+    word = language.ampersand if raw == "&" else fold(raw) or raw
+    abbreviated = mark == "." and (word == "st" or (len(word) == 1 and word.isalpha()))
+    pause = QUESTION if "?" in mark else PAUSE if mark and not abbreviated else 0
+    return language.spellings.get(word, word), pause, starts_quantity(word, language)
+
+
+def tokenise(text: str, language: Language) -> Tokens:
+    """Offsets refer to the returned `text`, which is the given one in Unicode form NFKC."""
+    text = unicodedata.normalize("NFKC", text)
+    raw = [_normalise(word[:LONGEST_WORD], mark, language) for word, mark in _TOKEN.findall(text)]
+    if not raw:
+        return Tokens(text, [], [], range(1))
+    words, marks, quantities = map(list, zip(*raw, strict=True))
+    if not any(quantities):
+        return Tokens(text, words, marks, range(len(words) + 1))
+
+    scanner, merged, origins = Scanner(words, marks, language), [], [0]
+    while (at := origins[-1]) < len(words):
+        word, end = scanner.read(at) if quantities[at] else (words[at], at + 1)
+        merged.append(word)
+        origins.append(end)
+    return Tokens(text, merged, [marks[end - 1] for end in origins[1:]], origins)
