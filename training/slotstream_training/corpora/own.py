@@ -1,31 +1,115 @@
 """A user's own domain: a schema file, and dialogues as JSON Lines."""
 
+import math
 from pathlib import Path
-from typing import Any, cast
 
-from slotstream.files import read_document, read_json_lines
-from slotstream.schema import Schema
-from slotstream.turn import Hypothesis, Turn
-from slotstream_training.corpora.labels import Speller
+from slotstream.errors import InvalidFile
+from slotstream.files import read_json_lines
+from slotstream.schema import ExtraValues
+from slotstream.turn import Act, Hypothesis, Turn
+from slotstream_training.corpora.mistakes import Mistake, as_fields, as_list, as_mapping, as_text, as_texts
+from slotstream_training.corpora.own_labels import LabelChecker
+from slotstream_training.corpora.schema_file import read_schema
 from slotstream_training.dialogues import Corpus, Dialogue, LabelledTurn, Split
+
+# `meta` is for the user's own notes, and is not read.
+_DIALOGUE_FIELDS = ("id", "turns", "values", "meta")
+_TURN_FIELDS = (
+    "user",
+    "system",
+    "system_acts",
+    "state",
+    "requested",
+    "method",
+    "transcript",
+    "edits",
+    "meta",
+)
 
 
 def open_own(schema_file: Path) -> Corpus:
-    schema = Schema.model_validate(read_document(schema_file))
-    speller = Speller(schema)
-
-    def turn(entry: dict[str, Any]) -> LabelledTurn:
-        labels = {slot: v if isinstance(v, list) else [v] for slot, v in entry["state"].items()}
-        requested = tuple(entry["requested"]) if "requested" in entry else None
-        return LabelledTurn(
-            Turn((Hypothesis(entry["user"]),), entry.get("system", "")), speller.state(labels), requested
-        )
+    schema = read_schema(schema_file)
+    checker = LabelChecker(schema)
 
     def read(split: Split) -> list[Dialogue]:
         path = schema_file.with_name(f"{split}.jsonl")
-        entries = [
-            cast(dict[str, Any], entry) for _, entry in (read_json_lines(path) if path.exists() else ())
-        ]
-        return [Dialogue(entry["id"], tuple(map(turn, entry["turns"]))) for entry in entries]
+        if not path.exists() and (misnamed := path.with_suffix(".json")).exists():
+            raise InvalidFile(f"{misnamed}: dialogues go in {path.name}, one to a line")
+        return _read_dialogues(path, checker) if path.exists() else []
 
     return Corpus("jsonl", schema, read)
+
+
+def _read_dialogues(path: Path, checker: LabelChecker) -> list[Dialogue]:
+    dialogues = []
+    lines: dict[str, int] = {}
+    for line, entry in read_json_lines(path):
+        try:
+            dialogue = _dialogue(entry, f"{path.stem}-line-{line}", checker)
+            if lines.setdefault(dialogue.id, line) != line:
+                raise Mistake(f"the id {dialogue.id!r} is already used on line {lines[dialogue.id]}")
+        except Mistake as mistake:
+            raise InvalidFile(f"{path}, line {line}: {_placed(mistake)}") from None
+        dialogues.append(dialogue)
+    return dialogues
+
+
+def _placed(mistake: Mistake) -> str:
+    return f"{'.'.join(map(str, mistake.keys))}: {mistake}" if mistake.keys else str(mistake)
+
+
+def _dialogue(entry: object, default_id: str, checker: LabelChecker) -> Dialogue:
+    fields = as_fields(entry, _DIALOGUE_FIELDS)
+    if not as_list(fields.get("turns"), "turns"):
+        raise Mistake("a dialogue needs at least one turn")
+    added = {
+        checker.slots.require(slot, "values"): tuple(filter(None, as_texts(values, "values", slot)))
+        for slot, values in as_mapping(fields.get("values", {}), "values").items()
+    }
+    turns = []
+    for number, turn in enumerate(fields["turns"], 1):
+        try:
+            turns.append(_turn(turn, added, checker))
+        except Mistake as mistake:
+            raise Mistake(f"turn {number}: {_placed(mistake)}") from None
+    return Dialogue(as_text(fields.get("id", default_id), "id"), tuple(turns), added)
+
+
+def _turn(entry: object, added: ExtraValues, checker: LabelChecker) -> LabelledTurn:
+    fields = as_fields(entry, _TURN_FIELDS)
+    for name, empty in (("user", '"" for silence'), ("state", "{} when nothing is set")):
+        if name not in fields:
+            raise Mistake(f"`{name}` is missing; write {empty}")
+    user = fields["user"] if isinstance(fields["user"], list) else [fields["user"]]
+    acts = as_list(fields.get("system_acts", []), "system_acts")
+    turn = Turn(
+        tuple(map(_hypothesis, user)), as_text(fields.get("system", ""), "system"), tuple(map(_act, acts))
+    )
+    asked = {
+        checker.requestable.require(n, "requested"): 0 for n in as_texts(fields.get("requested"), "requested")
+    }
+    method, transcript = (as_text(fields[n], n) if n in fields else None for n in ("method", "transcript"))
+    edits = checker.state(fields.get("edits", {}), added, "edits")
+    return LabelledTurn(
+        turn,
+        {slot: values for slot, values in checker.state(fields["state"], added, "state").items() if values},
+        requested=tuple(asked) if "requested" in fields else None,
+        method=None if method is None else checker.methods.require(method, "method"),
+        transcript=transcript,
+        edits={slot: values[0] if values else None for slot, values in edits.items()},
+    )
+
+
+def _hypothesis(entry: object) -> Hypothesis:
+    if not isinstance(entry, dict):
+        return Hypothesis(as_text(entry, "user"))
+    fields = as_fields(entry, Hypothesis._fields, "user")
+    confidence = fields.get("confidence")
+    if confidence is not None and not (isinstance(confidence, int | float) and abs(confidence) < math.inf):
+        raise Mistake(f"expected a finite number, not {confidence!r}", "user", "confidence")
+    return Hypothesis(as_text(fields.get("text"), "user", "text"), confidence)
+
+
+def _act(entry: object) -> Act:
+    fields = {"act": None} | as_fields(entry, Act._fields, "system_acts")
+    return Act(**{name: as_text(value, "system_acts", name) for name, value in fields.items()})

@@ -1,0 +1,63 @@
+"""A user's schema.json or schema.yaml."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from slotstream.errors import InvalidFile
+from slotstream.files import locate, read_document
+from slotstream.schema import Schema, Slot
+from slotstream_training.corpora.mistakes import Mistake, Names, as_fields, as_mapping, as_text, as_texts
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+def read_schema(path: Path) -> Schema:
+    try:
+        fields = as_fields(read_document(path), Schema.model_fields)
+        if "slots" in fields:
+            slots = as_mapping(fields["slots"], "slots")
+            fields["slots"] = {name: _slot(entry, "slots", name) for name, entry in slots.items()}
+        for name in fields.keys() & {"requestable", "methods", "examples"}:
+            fields[name] = tuple(dict.fromkeys(as_texts(fields[name], name)))
+        return _validated(Schema, fields)
+    except Mistake as mistake:
+        entry = f"{'.'.join(map(str, mistake.keys))}: " if mistake.keys else ""
+        raise InvalidFile(f"{locate(path, mistake.keys)}: {entry}{mistake}") from None
+
+
+def _slot(entry: object, *keys: str) -> Slot:
+    fields = as_fields({} if entry is None else entry, Slot.model_fields, *keys)
+    if "type" in fields:
+        fields["type"] = as_text(fields["type"], *keys, "type").strip().lower()
+    fields["names"] = as_texts(fields.get("names"), *keys, "names")
+    fields["values"] = values = _values(fields.get("values"), *keys, "values")
+    listed = Names("one of this slot's values", values)
+    synonyms: dict[str, list[str]] = {}
+    for written, others in as_mapping(fields.get("synonyms", {}), *keys, "synonyms").items():
+        at = (*keys, "synonyms", written)
+        closed = values and fields.get("type", "list") == "list"
+        value = listed.require(written, *at) if closed else listed.find(written) or written
+        synonyms.setdefault(value, []).extend(filter(None, as_texts(others, *at)))
+    return _validated(Slot, {**fields, "synonyms": synonyms}, *keys)
+
+
+def _values(entry: object, *keys: str) -> list[str]:
+    """The list without repeats. A lone string is refused: "small, large" would be one value."""
+    if isinstance(entry, str):
+        raise Mistake("expected a list such as [small, large], not one text", *keys)
+    values: dict[str, str] = {}
+    for index, value in enumerate(as_texts(entry, *keys)):
+        if not value:
+            raise Mistake("a value cannot be empty", *keys, index)
+        values.setdefault(value.casefold(), value)
+    return list(values.values())
+
+
+def _validated(model: type[_Model], fields: dict[str, Any], *keys: str) -> _Model:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Mistake(first["msg"].removeprefix("Value error, "), *keys, *first["loc"]) from None
