@@ -7,6 +7,7 @@ from pathlib import Path
 from rapidfuzz import fuzz, process
 
 from slotstream.schema import DONTCARE, Schema
+from slotstream_training.corpora.aliases import learn_aliases
 from slotstream_training.corpora.published import read_published
 from slotstream_training.corpora.wording import described_slot, wording
 from slotstream_training.dialogues import Dialogue
@@ -26,6 +27,15 @@ def build_schema(folder: Path, dialogues: Sequence[Dialogue], learn: bool) -> Sc
             used[slot][value.strip().lower()] += 1
     listed = _database_values(folder)
     aliases = {label: [spelling] for spelling, label in wording("multiwoz-spellings").items()}
+    if learn:
+        others = [
+            value for slot in wording("multiwoz") if not slot.endswith("-name") for value in listed[slot]
+        ]
+        others += [phrase for phrases in wording("synonyms").values() for phrase in phrases]
+        others += wording("multiwoz-aliases")["refused"]
+        places = listed[_TAXI_PLACES[0]]
+        for place, learned in learn_aliases(dict.fromkeys(places), dialogues, others).items():
+            aliases.setdefault(place, []).extend(learned)
     slots = {}
     for name, fields in wording("multiwoz").items():
         values: list[str] = []
@@ -47,6 +57,8 @@ def _database_values(folder: Path) -> defaultdict[str, list[str]]:
             for column, cell in row.items():
                 if isinstance(cell, str):
                     values[f"{domain}-{column}"].append(respelt.get(cell.lower(), cell.lower()))
+    # Users ask for it, but some releases' labels fold it into "australian".
+    values["restaurant-food"] += ["australasian"] if values["restaurant-food"] else []
     if places := [name for domain in _VENUES for name in values[f"{domain}-name"]]:
         places += [f"{town} train station" for town in values["train-departure"]]
         places += ["addenbrookes hospital", "parkside police station"]

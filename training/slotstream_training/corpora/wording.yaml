@@ -4,6 +4,10 @@
 
 synonyms:
   centre: [center, central, downtown, middle of town, middle of the city, heart of town, heart of the city]
+  north: [northside, northend]
+  south: [southside, southend]
+  east: [eastside, eastend]
+  west: [westside, westend]
   moderate: [mid range, mid price, mid priced, middle range, medium, medium priced, reasonably priced,
              reasonable price, average price, average priced, averagely priced, fairly priced, modestly priced]
   cheap: [inexpensive, budget, affordable, low cost, low price, low priced, economical, bargain]
@@ -40,11 +44,12 @@ synonyms:
   nightclub: [club, nightlife, clubbing]
   swimming pool: [pool, swimming, swim]
   theatre: [theater]
-  london kings cross: [kings cross]
+  london kings cross: [kings cross, kings crossing, london kings]
   london liverpool street: [liverpool street, london liverpool]
   birmingham new street: [birmingham]
   stansted airport: [stansted]
   bishops stortford: [stortford]
+  huntingdon marriott hotel: [huntington, huntington marriott, huntington marriott hotel]
   billig: [günstig, preiswert, preisgünstig]
   mäßig: [moderat, mittlere preisklasse, mittelpreisig]
   teuer: [gehoben, hochpreisig]
@@ -177,3 +182,8 @@ multiwoz-spellings:
   shiraz restaurant: shiraz
   swimmingpool: swimming pool
   the good luck chinese food takeaway: good luck
+
+# Parts of venues' names that the corpus uses for the venue alone, but that people mostly use otherwise.
+multiwoz-aliases:
+  refused: [anthropology, cambridge university, charlie, coffee bar, curry, el, express, lodge guest house,
+            outdoor pool, riverboat, riverside, tandoori, ugly, uno, wine shop, yu]
