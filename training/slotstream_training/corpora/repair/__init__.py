@@ -16,6 +16,7 @@ from slotstream_training.dialogues import Dialogue
 
 # In order: what is unfounded goes first, so that no later rule builds on it.
 REPAIRS: tuple[Callable[[Reading], None], ...] = (
+    statements.swap_misplaced,
     unfounded.drop_unsaid,
     unfounded.drop_system_values,
     unfounded.drop_generic_hotel,

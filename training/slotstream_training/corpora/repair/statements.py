@@ -27,6 +27,12 @@ _CUES = {
     "type": (r"(?:a|an|any|some|for) (?:\w+ )?", None),
 }
 _OWN_DOMAIN = ("restaurant-food", "hotel-stars", "hotel-bookstay")
+_OPPOSITES = {
+    "arriveby": "leaveat",
+    "leaveat": "arriveby",
+    "departure": "destination",
+    "destination": "departure",
+}
 _AMENITIES = {"hotel-parking": r"parking", "hotel-internet": r"wi ?fi|internet"}
 _DOUBT = (
     r"not|no(?! later)|dont|doesnt|isnt|wont|without|less|too|or|than(?<!later than)|instead of|matter|care"
@@ -46,6 +52,23 @@ _SLOT_WORDS = {
     "parking": _AMENITIES["hotel-parking"],
     "internet": _AMENITIES["hotel-internet"],
 }
+
+
+def swap_misplaced(reading: Reading) -> None:
+    """An arrival time filed as the departure time, or the two stations the wrong way round."""
+    for turn in reading.turns:
+        changed = reading.changed(turn)
+        if not any(slot.partition("-")[2] in _OPPOSITES for slot in changed):
+            continue
+        stated = dict(statements(reading, turn))
+        for slot, value in stated.items():
+            domain, _, part = slot.partition("-")
+            other = f"{domain}-{_OPPOSITES.get(part)}"
+            if changed.get(other) == (value,) and stated.get(other) != value:
+                reading.set(
+                    other, turn, (stated[other],) if other in stated else reading.previous(other, turn)
+                )
+                reading.set(slot, turn, (value,))
 
 
 def add_late(reading: Reading) -> None:

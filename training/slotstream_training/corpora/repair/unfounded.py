@@ -5,11 +5,15 @@ from rapidfuzz import fuzz
 from slotstream.schema import DONTCARE
 from slotstream_training.corpora.repair.reading import VENUE_DOMAINS, Reading, Run, Speech, says
 from slotstream_training.corpora.repair.statements import literal, statements
+from slotstream_training.corpora.repair.venues import searches_on
 
 _REFERS = r"same|near|nearby|close|closer|next to|that (area|part|day|time|price)|similar|vicinity|walking"
 _INDIFFERENT = (
     r"no|not|nope|dont|doesnt|isnt|any\w*|either|whatever|whichever|wherever|whenever|open|surprise|regardless"
     r"|flexible|matter|care|choose|pick|decide|favou?rite|recommend\w*|suggest\w*|up to you|other (area|part|location)s?|different|another"
+)
+_TAKES_BACK = (
+    r"instead|never ?mind|forget|(how|what) about|any|(different|another|other) (area|part|type|price)"
 )
 _GUESTHOUSE = r"guest ?houses?|bed and breakfasts?|b and bs?"
 _HOTEL_AS_TYPE = (
@@ -35,7 +39,7 @@ def drop_unsaid(reading: Reading) -> None:
         was_heard = any(speech.may_say(run.label) for speech in heard)
         claimed = {value for label in reading.changed(run.start).values() for value in label}
         spare = {m.value for m in user.mentions(run.slot) if literal(user, m)} - claimed - {"hotel"}
-        if len(spare) == 1 and (part == "name" or not was_heard):
+        if len(spare) == 1 and part not in _PARAPHRASED and (part == "name" or not was_heard):
             stated = stated or spare.pop()
         if stated:
             reading.set(run.slot, run.start, (stated,), run.end)
@@ -94,14 +98,18 @@ def drop_unasked_dontcare(reading: Reading) -> None:
 def keep_vanished(reading: Reading) -> None:
     """A value stays until the user takes it back."""
     for run in reading.runs():
-        user = reading.user[run.start]
-        about = reading.topic[run.start] in (run.slot.partition("-")[0], None)
-        takes_back = user.has(r"different|another|other|instead|never ?mind|forget|(how|what) about|try|any")
+        if run.label:
+            continue
+        (domain, _, part), turn = run.slot.partition("-"), run.start
+        takes_back = reading.user[turn].has(_TAKES_BACK)
+        if part == "name":
+            replaced = any(
+                said[turn].has("different|another|other|else") for said in (reading.user, reading.system)
+            )
+            takes_back |= replaced or len(run.previous) > 1 or searches_on(reading, turn, domain)
         returns = run.end < len(reading.turns) and reading.labels[run.slot][run.end] == run.previous
-        if run.slot.endswith("-name"):
-            takes_back |= reading.system[run.start].has("different|another") or len(run.previous) > 1
-        if not run.label and (returns or not (about and takes_back)):
-            reading.set(run.slot, run.start, run.previous, run.end)
+        if returns or not takes_back or reading.topic[turn] not in (domain, None):
+            reading.set(run.slot, turn, run.previous, run.end)
 
 
 def _withdraw(reading: Reading, run: Run) -> None:

@@ -21,6 +21,7 @@ _ELSEWHERE = (
     r"|instead|rather|not interested"
     r"|(dont|do not) (want|like) (that|it)"
 )
+_DECLINES = r"(dont|not|no|wont) (\w+ ){0,3}(need|book\w*|reserv\w+)"
 _HESITATES = r"(does|do|is) (it|that|they|this) (\w+ )?(have|offer|include|in|a)|if (it|they|so)|as long as"
 
 
@@ -46,7 +47,7 @@ def _add(reading: Reading, settles: Callable[[Reading, int, str], bool]) -> None
                 offer = next(iter(offered)) if len(offered) == 1 else None
             elif turn and reading.topic[turn - 1] not in (domain, None):
                 offer = None
-            searches = _searches_on(reading, turn, domain)
+            searches = searches_on(reading, turn, domain)
             chosen = None
             if named := _named(user, slot):
                 chosen = named.pop() if len(named) == 1 and _asks_for(reading, turn, slot) else None
@@ -72,7 +73,7 @@ def _asks_for(reading: Reading, turn: int, slot: str) -> bool:
     return wanted and not user.has("taxi|cab") and reading.topic[turn] != "taxi"
 
 
-def _searches_on(reading: Reading, turn: int, domain: str) -> bool:
+def searches_on(reading: Reading, turn: int, domain: str) -> bool:
     """Whether the user adds or changes a constraint, other than by repeating what the bot said."""
     return any(
         slot.startswith(domain)
@@ -100,9 +101,5 @@ def _takes_up(reading: Reading, turn: int, domain: str) -> bool:
     opening = user.clauses()[:2] if user.has(r"also|too|as well") else user.clauses()
     text = " , ".join(opening)
     agrees = says(_AGREES, text) and not (system.has(r"(anything|something) else") and user.has("^yes"))
-    uses = (
-        says(_USES, user.text)
-        and reading.topic[turn] in (domain, None)
-        and not user.has(r"(dont|not|no) need")
-    )
+    uses = says(_USES, user.text) and reading.topic[turn] in (domain, None) and not user.has(_DECLINES)
     return agrees or uses or (reading.topic[turn] == domain and user.has("address|phone|post ?code"))
