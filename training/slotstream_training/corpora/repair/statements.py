@@ -34,11 +34,9 @@ _OPPOSITES = {
     "destination": "departure",
 }
 _AMENITIES = {"hotel-parking": r"parking", "hotel-internet": r"wi ?fi|internet"}
-_DOUBT = (
-    r"not|no(?! later)|dont|doesnt|isnt|wont|without|less|too|or|than(?<!later than)|instead of|matter|care"
-)
+_DOUBT = r"not|no(?! later)|dont|doesnt|isnt|wont|without|less|too|or|but|except|than(?<!later than)|instead of|matter|care"
 # Asking about the venue on offer is not asking for another.
-_ENQUIRY = r"(is|are|does|do|will) (it|that|this|they|the|their|those|these|either)|if (it|they)|whether|which|confirm"
+_ENQUIRY = r"(is|are|does|do|will) (it|that|this|they|the|their|those|these|either)|if (it|they)|whether|which|confirm|when"
 NO_PREFERENCE = (
     r"(dont|do not|doesnt|does not) (really |much )?(care|matter|mind)|no (\w+ )?preferences?"
     r"|(dont|do not) (really )?have (a|any) (\w+ )?preferences?|not (too |really |that )?(picky|important|particular)"
@@ -161,16 +159,16 @@ def _cued(user: Speech, mention: Mention, part: str) -> bool:
     before, after = _CUES[part]
     if mention.kind >= Kind.HOUR and not literal(user, mention):
         return False
-    if mention.kind == Kind.MISSPELT or (
-        mention.kind == Kind.SYNONYM and part in ("type", "pricerange", "food")
-    ):
+    if mention.kind == Kind.MISSPELT or (mention.value == "cheap" and user.has("cheaper")):
+        return False
+    if mention.kind == Kind.SYNONYM and part in ("type", "pricerange", "food"):
         return False
     leads = before is not None and re.search(rf"(?<!\w){before}$", f"{user.before(mention)} ".lstrip())
     return bool(leads or (after and re.match(rf"{after}\b", user.after(mention))))
 
 
 def _plain(user: Speech, mention: Mention) -> bool:
-    lead = re.split(r"[,?]|\bbut\b", user.before(mention))[-1]
+    lead = re.split(r"[,?]|(?<!anything )\bbut\b", user.before(mention))[-1]
     return not says(f"{_DOUBT}|{_ENQUIRY}", lead) and not re.match(r"(\w+ )?or\b", user.after(mention))
 
 

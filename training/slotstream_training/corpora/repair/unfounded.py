@@ -41,6 +41,8 @@ def drop_unsaid(reading: Reading) -> None:
         spare = {m.value for m in user.mentions(run.slot) if literal(user, m)} - claimed - {"hotel"}
         if len(spare) == 1 and part not in _PARAPHRASED and (part == "name" or not was_heard):
             stated = stated or spare.pop()
+        if stated and stated in run.label[0] and _garbled(run.label[0], user.raw):
+            continue
         if stated:
             reading.set(run.slot, run.start, (stated,), run.end)
         elif was_heard or part in _PARAPHRASED or user.has(_REFERS):
