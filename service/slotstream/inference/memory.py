@@ -21,6 +21,8 @@ class Memory(msgspec.Struct, frozen=True, array_like=True):
     # Probabilities of what the user asks for, and of each search method, likeliest first.
     requests: dict[str, float] = {}
     methods: dict[str, float] = {}
+    # The slots that the backend has set or cleared since the last turn.
+    edited: tuple[str, ...] = ()
 
     def state(self) -> dict[str, str]:
         return {slot: value for slot, values in self.belief.items() if (value := next(iter(values)))}

@@ -1,7 +1,7 @@
 """From text to words and mentions: tokenises, mends typos, and finds values, numbers and times."""
 
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -21,29 +21,23 @@ class Match(NamedTuple):
     # The tokens' words, with typos mended.
     words: list[str]
     mentions: list[Mention]
+    # Where slots themselves are named. These have no value, and their bits start after the last slot's.
+    names: list[Mention]
     unknown_words: int
 
 
 class Matcher:
-    def __init__(self, schema: Schema, real_words: Set[str] | None = None, common: Iterable[str] = ()) -> None:
+    def __init__(
+        self, schema: Schema, real_words: Set[str] | None = None, common: Iterable[str] = ()
+    ) -> None:
         """A word outside `real_words` may be a typo of a value's word or a `common` one. None mends nothing."""
         self.language = language_for(schema.language)
         self.slots = {name: index for index, name in enumerate(schema.slots)}
         slots = list(schema.slots.values())
-        self._lexicon = Lexicon(
-            (
-                Entry(index, value, phrase)
-                for index, slot in enumerate(slots)
-                for value, phrases in [
-                    *((value, (value,)) for value in slot.values if slot.type == "list"),
-                    *slot.synonyms.items(),
-                ]
-                for phrase in phrases
-            ),
-            self.language,
-        )
+        self._lexicon = Lexicon(_entries(schema), self.language)
         self._numbers, self._times = (
-            sum(1 << index for index, slot in enumerate(slots) if slot.type == kind) for kind in ("number", "time")
+            sum(1 << index for index, slot in enumerate(slots) if slot.type == kind)
+            for kind in ("number", "time")
         )
         self._real_words = real_words
         self._common = dict.fromkeys(common)
@@ -63,11 +57,17 @@ class Matcher:
     def match_tokens(self, tokens: Tokens, added: Lexicon | None = None) -> Match:
         words, unknown = self._mended(tokens.words, added)
         found = self._lexicon.find(words, tokens.marks)
-        if added:
-            found += added.find(words, tokens.marks)
+        names, found = [m for m in found if not m.value], [m for m in found if m.value]
+        if added and (own := added.find(words, tokens.marks)):
+            # A session's own value wins over a synonym or an inflection in the same words.
+            taken = {(m.start, m.end): m.slots for m in own if m.kind == Kind.EXACT}
+            rest = (m._replace(slots=m.slots & ~taken.get((m.start, m.end), 0)) for m in found)
+            found = own + [m for m in rest if m.slots]
         if words != tokens.words:
             found = [
-                m if words[m.start : m.end] == tokens.words[m.start : m.end] else m._replace(kind=Kind.MISSPELT)
+                m
+                if words[m.start : m.end] == tokens.words[m.start : m.end]
+                else m._replace(kind=Kind.MISSPELT)
                 for m in found
             ]
         if self._numbers or self._times:
@@ -78,16 +78,22 @@ class Matcher:
                 if word[0].isdigit() or word in pronouns
                 for hit in self._quantity(pronouns.get(word, word))
             ]
-        return Match(tokens, words, _longest(found) if len(found) > 1 else found, unknown)
+        return Match(tokens, words, _longest(found) if len(found) > 1 else found, names, unknown)
 
     def canonical(self, slot: str, text: str, added: Lexicon | None = None) -> str | None:
         """The slot's value that `text` spells, whole and with no typo."""
         index, words = self.slots[slot], phrase_words(text, self.language)
         key = "".join(words)
-        if value := self._lexicon.value(index, key) or (added and added.value(index, key)):
+        if value := (added and added.value(index, key)) or self._lexicon.value(index, key):
             return value
         hits = self._quantity(key) if len(words) == 1 and not text.lstrip().startswith("-") else ()
         return next((value for value, slots, _ in hits if slots >> index & 1), None)
+
+    def listed(self, slot: int, text: str) -> str | None:
+        """The schema's spelling of a value, where `text` is that value and not just a synonym of it."""
+        key = "".join(phrase_words(text, self.language))
+        value = self._lexicon.value(slot, key)
+        return value if value and "".join(phrase_words(value, self.language)) == key else None
 
     def misspells(self, word: str) -> str | None:
         """The word of a value that this one would be mended to."""
@@ -96,9 +102,9 @@ class Matcher:
 
     def _build_added(self, values: tuple[tuple[int, tuple[str, ...]], ...]) -> Lexicon:
         entries = (Entry(slot, value, value) for slot, extra in values for value in extra)
-        known = self._lexicon.value
-        fresh = (e for e in entries if not known(e.slot, "".join(phrase_words(e.phrase, self.language))))
-        return Lexicon(fresh, self.language)
+        return Lexicon(
+            (entry for entry in entries if not self.listed(entry.slot, entry.value)), self.language
+        )
 
     def _mended(self, words: list[str], added: Lexicon | None) -> tuple[list[str], int]:
         real, common, listed, unknown = self._real_words, self._common, self._lexicon.words, 0
@@ -135,6 +141,15 @@ class Matcher:
         elif time:
             hits.append((time, self._times, Kind.TIME))
         return tuple(hit for hit in hits if hit[1])
+
+
+def _entries(schema: Schema) -> Iterator[Entry]:
+    for index, (name, slot) in enumerate(schema.slots.items()):
+        if slot.type == "list":
+            yield from (Entry(index, value, value) for value in slot.values)
+        yield from (Entry(index, value, word) for value, words in slot.synonyms.items() for word in words)
+        # "hotel-area" is called "area": which domain is meant is for the network to learn.
+        yield from (Entry(len(schema.slots) + index, "", n) for n in (name.rpartition("-")[2], *slot.names))
 
 
 def _longest(found: list[Mention]) -> list[Mention]:

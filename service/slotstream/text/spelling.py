@@ -31,7 +31,9 @@ class Speller:
             searches.append((self._by_last, word[-1], 1))
         found = []
         for index, letter, most in searches:
-            near = [w for length in range(size - most, size + most + 1) for w in index.get((letter, length), ())]
+            near = [
+                w for length in range(size - most, size + most + 1) for w in index.get((letter, length), ())
+            ]
             if match := extractOne(word, near, scorer=OSA.distance, score_cutoff=most):
                 found.append((int(match[1]), match[0]))
         return min(found, key=lambda match: match[0], default=None)

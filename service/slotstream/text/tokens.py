@@ -14,7 +14,9 @@ PAUSE, QUESTION = 1, 2
 LONGEST_WORD = 48
 
 _UNSPACED = "\u3040-\u9fff"
-_SYMBOLS = "\x00-/:-@\\[-`{-\xbf\u02bc\u2000-\u2bff\u3000-\u303f\ud800-\udfff\ufe00-\ufeff\U0001f000-\U0001faff"
+_SYMBOLS = (
+    "\x00-/:-@\\[-`{-\xbf\u02bc\u2000-\u2bff\u3000-\u303f\ud800-\udfff\ufe00-\ufeff\U0001f000-\U0001faff"
+)
 # Spelt as what is left over, because `\w` leaves out the vowel signs of many scripts.
 _LETTER = f"[^\\d{_SYMBOLS}{_UNSPACED}]"
 _LETTER_OR_DIGIT = f"[^{_SYMBOLS}{_UNSPACED}]"

@@ -1,0 +1,181 @@
+"""Maps a batch of (memory, turn) to new memories. It does no I/O, and any thread may call it."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from types import MappingProxyType
+
+import msgspec
+import numpy as np
+
+from slotstream.bundle import Bundle
+from slotstream.errors import Unsupported
+from slotstream.inference.belief import BeliefUpdater
+from slotstream.inference.features import MAX_HYPOTHESES, MAX_WORDS, Featuriser, Prepared
+from slotstream.inference.memory import Memory
+from slotstream.inference.packing import Arrays, Packed, pack
+from slotstream.inference.runtime import Device, PrefixCache, Runtime
+from slotstream.inference.values import AddedValues, check_values, checked_value, extend
+from slotstream.schema import ExtraValues
+from slotstream.turn import Hypothesis, Turn
+
+__all__ = ["MAX_HYPOTHESES", "MAX_WORDS", "Device", "Draft", "Engine", "Prepared"]
+
+_NO_VALUES: ExtraValues = MappingProxyType({})
+# Turns in one run of the graphs. On a CPU, more would only spill out of its caches.
+_RUN_SIZE = {"cpu": 64, "cuda": 4096}
+_USUAL_WORDS = 64
+
+
+class Engine:
+    def __init__(
+        self,
+        bundle: Bundle,
+        device: Device = "auto",
+        added: AddedValues | None = None,
+        *,
+        energy: bool = True,
+    ) -> None:
+        """`added` is the operator's slot -> value -> synonyms. `energy=False` leaves out the energy loop."""
+        self.bundle = bundle
+        self._capabilities = bundle.manifest.capabilities
+        if added and not self._capabilities.new_values:
+            raise Unsupported(f"the model {bundle.name!r} cannot take new values")
+        self.schema = extend(bundle.schema, added) if added else bundle.schema
+        self._fingerprint = bundle.fingerprint
+        self._runtime = Runtime(bundle, device)
+        self.device, self.device_reason = self._runtime.device, self._runtime.reason
+        self._featuriser = Featuriser(self.schema, bundle.vectors, bundle.vocabulary)
+        self._updater = BeliefUpdater(list(self.schema.slots), bundle.manifest)
+        self._energy = np.array([energy], np.float32)
+        self._blank = bytes(2 * sum(math.prod(shape) for shape in bundle.manifest.state.values()))
+
+    def warm_up(self) -> None:
+        words = " ".join(value for slot in self.schema.slots.values() for value in slot.values[:1])
+        turn = self.prepare(Turn((Hypothesis(words[:200]),), system=words[:200]))
+        for size in 1, 8:
+            self.step([(Memory(), turn)] * size)
+
+    def prepare(self, turn: Turn, values: ExtraValues = _NO_VALUES) -> Prepared:
+        return self._featuriser.prepare(turn, values if self._capabilities.new_values else _NO_VALUES)
+
+    def step(self, batch: Sequence[tuple[Memory, Prepared]]) -> list[Memory]:
+        # A run is padded to its widest and longest turn, so unlike turns run apart.
+        alike: dict[tuple[int, int], list[int]] = {}
+        for index, (_, turn) in enumerate(batch):
+            longest = max(len(utterance.rows) for utterance in turn.utterances)
+            shape = ((len(turn.utterances) + 7) // 10, (longest // _USUAL_WORDS).bit_length())
+            alike.setdefault(shape, []).append(index)
+        results: dict[int, Memory] = {}
+        for (_, doublings), indexes in alike.items():
+            size = max(1, _RUN_SIZE[self.device] >> doublings)
+            for start in range(0, len(indexes), size):
+                run = indexes[start : start + size]
+                memories, turns = zip(*(batch[index] for index in run), strict=True)
+                results.update(
+                    zip(run, self._run(memories, turns, pack(turns, self._featuriser)), strict=True)
+                )
+        return [results[index] for index in range(len(batch))]
+
+    def track(self, dialogues: Iterable[Sequence[Turn]]) -> Iterator[list[Memory]]:
+        """Every turn's memory, dialogue by dialogue. Several dialogues advance side by side."""
+        remaining = iter(dialogues)
+        while group := list(islice(remaining, _RUN_SIZE[self.device])):
+            tracks = [[Memory()] for _ in group]
+            for number in range(max(map(len, group))):
+                live = [
+                    (t, turns[number]) for t, turns in zip(tracks, group, strict=True) if number < len(turns)
+                ]
+                after = self.step([(track[-1], self.prepare(turn)) for track, turn in live])
+                for (track, _), memory in zip(live, after, strict=True):
+                    track.append(memory)
+            yield from (track[1:] for track in tracks)
+
+    def draft(self) -> "Draft":
+        return Draft(self)
+
+    def edit(
+        self, memory: Memory, changes: Mapping[str, str | None], values: ExtraValues = _NO_VALUES
+    ) -> Memory:
+        if not changes:
+            return memory
+        if not self._capabilities.edit_belief:
+            raise Unsupported(f"the model {self.bundle.name!r} cannot have slots set or cleared")
+        belief = dict(memory.belief)
+        for slot, text in changes.items():
+            # A slot that only an earlier model had can still be cleared.
+            if text is None and (slot in belief or slot in self.schema.slots):
+                belief.pop(slot, None)
+            else:
+                belief[slot] = {checked_value(self.schema, self._featuriser.matcher, slot, text, values): 1.0}
+        sources, system, user = (
+            {slot: words for slot, words in table.items() if slot not in changes}
+            for table in (memory.sources, *memory.heard)
+        )
+        edited = tuple(dict.fromkeys([*memory.edited, *changes]))
+        return msgspec.structs.replace(
+            memory, belief=belief, sources=sources, heard=(system, user), edited=edited
+        )
+
+    def check_values(self, values: ExtraValues) -> None:
+        if any(values.values()) and not self._capabilities.new_values:
+            raise Unsupported(f"the model {self.bundle.name!r} cannot take new values")
+        check_values(self.schema, values)
+
+    def _own(self, memory: Memory) -> Memory:
+        if memory.fingerprint == self._fingerprint and len(memory.recurrent) == len(self._blank):
+            return memory
+        return Memory(self._fingerprint, self._blank, memory.belief, memory.sources, edited=memory.edited)
+
+    def _run(self, memories: Sequence[Memory], turns: Sequence[Prepared], packed: Packed) -> list[Memory]:
+        memories, count, shapes = [self._own(m) for m in memories], len(memories), self.bundle.manifest.state
+        arrays: Arrays = packed.arrays | {"energy": self._energy}
+        arrays |= self._updater.describe(memories, packed.mentions, arrays["kinds"].shape[1])
+        stored = np.frombuffer(b"".join([m.recurrent for m in memories]), np.float16).reshape(count, -1)
+        start = 0
+        for name, shape in shapes.items():
+            arrays[name] = stored[:, start : (start := start + math.prod(shape))].reshape(count, *shape)
+
+        outputs = self._runtime.track(arrays)
+
+        recurrent = np.concatenate([outputs[f"next_{name}"].reshape(count, -1) for name in shapes], axis=1)
+        beliefs = self._updater.apply(memories, packed.mentions, outputs["sources"])
+        heard, requestable, methods = self._featuriser.heard, self.schema.requestable, self.schema.methods
+        return [
+            Memory(
+                self._fingerprint,
+                state.tobytes(),
+                belief,
+                sources,
+                (heard(memory.heard[0], turn.utterances[0]), heard(memory.heard[1], turn.utterances[1])),
+                _likeliest(requestable, intents),
+                _likeliest(methods, intents[len(requestable) :]),
+            )
+            for memory, turn, state, (belief, sources), intents in zip(
+                memories, turns, recurrent, beliefs, outputs["intents"].tolist(), strict=True
+            )
+        ]
+
+
+def _likeliest(names: Sequence[str], probabilities: list[float]) -> dict[str, float]:
+    ranked = sorted(
+        ((p, name) for name, p in zip(names, probabilities, strict=False) if p > 0.005), reverse=True
+    )
+    return {name: round(probability, 4) for probability, name in ranked}
+
+
+class Draft:
+    """One turn while it is spoken. It gives what `Engine.step` would, and is for one caller at a time."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._caches = PrefixCache(engine._runtime), PrefixCache(engine._runtime)
+        self._nothing = np.zeros(engine._runtime.encoded_width, np.float32)
+
+    def update(self, memory: Memory, prepared: Prepared) -> Memory:
+        engine, utterances = self._engine, prepared.utterances
+        packed = pack([prepared], engine._featuriser)
+        if engine.bundle.manifest.capabilities.extend_prefix and len(utterances) == len(self._caches):
+            encoded = [cache.encode(u.rows) for cache, u in zip(self._caches, utterances, strict=True)]
+            packed.arrays["encoded"] = packed.lay_out(encoded, self._nothing)
+        return engine._run([memory], [prepared], packed)[0]

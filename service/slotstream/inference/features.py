@@ -1,0 +1,164 @@
+"""Turns a turn into the rows that the networks read. Training uses the very same code."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from slotstream.errors import TooLarge
+from slotstream.schema import ExtraValues, Schema
+from slotstream.text.lexicon import Kind, Lexicon, Mention
+from slotstream.text.matcher import Match, Matcher
+from slotstream.text.quantities import EITHER_HALF
+from slotstream.text.tokens import PAUSE, QUESTION, tokenise
+from slotstream.text.vectors import Floats, Vectors
+from slotstream.turn import Hypothesis, Turn
+
+MAX_WORDS = 1000
+MAX_CHARACTERS = 20_000
+MAX_HYPOTHESES = 32
+MAX_TURN_WORDS = 4000
+
+# A row is: the word's id, its vector, a "value matches" and a "named" flag for each slot, and then these.
+# Punctuation comes last and the word encoder ignores it, so a final that only adds some is not encoded again.
+SPEAKER, GAP, MARKS = -4, -3, -2
+_LEAST_CONFIDENCE = 1e-5
+
+
+class Utterance(NamedTuple):
+    match: Match
+    # [1 + words, width]. The first row is a gap, which restarts the LSTMs.
+    rows: Floats
+    # How much less likely than the best hypothesis this one is, as a logarithm.
+    doubt: float
+
+
+class Prepared(NamedTuple):
+    # The system's words, then the user's hypotheses, best first.
+    utterances: list[Utterance]
+
+    @property
+    def words(self) -> int:
+        return len(self.utterances[1].match.words)
+
+    @property
+    def unknown_words(self) -> int:
+        return self.utterances[1].match.unknown_words
+
+
+def word_class(word: str) -> str:
+    """What the network sees of a word. It points at large numbers and times, and need not tell them apart."""
+    if word.isalpha() or (len(word) == 1 and word.isdigit()) or not any(map(str.isdigit, word)):
+        return word
+    if ":" in word:
+        return "<hour>" if word.endswith(EITHER_HALF) else "<time>"
+    if word.isdigit() and word[0] != "0":
+        return "<tens>" if len(word) == 2 else "<number>"
+    return "<decimal>" if "." in word else "<code>"
+
+
+def system_text(turn: Turn) -> str:
+    acts = (" ".join(filter(None, act)) for act in turn.system_acts)
+    return ". ".join([*acts, turn.system])
+
+
+def shares(hypotheses: Sequence[Hypothesis]) -> list[float]:
+    """Confidences that sum to one. Negative scores are logs; a missing or zero one is half of the one before."""
+    scores = [hypothesis.confidence for hypothesis in hypotheses]
+    given = [score for score in scores if score is not None]
+    if given and min(given) < 0:
+        scores = [None if score is None else max(math.exp(score - max(given)), 1e-300) for score in scores]
+    top = max(filter(None, scores), default=1.0)
+    # A lone confidence below one leaves the rest of the mass to the others.
+    last = 2 * min(1.0, max(1 - top, 0.05) / top) if scores[0] and top <= 1 else 2.0
+    weights: list[float] = []
+    for score in scores:
+        weights.append(score / top if score else min(last, weights[-1] if weights else last) / 2)
+    return [weight / sum(weights) for weight in weights]
+
+
+class Featuriser:
+    def __init__(self, schema: Schema, vectors: Vectors, vocabulary: Sequence[str]) -> None:
+        self.matcher = Matcher(schema, vectors.words, vocabulary)
+        self.slots = list(schema.slots)
+        self.width = 1 + vectors.width + 2 * len(self.slots) - SPEAKER
+        self.gap = np.zeros(self.width, np.float32)
+        self.gap[GAP] = 1
+        self._vectors = vectors
+        self._ids = {word: number for number, word in enumerate(vocabulary, start=1)}
+        # Rows are joined as bytes, which is several times quicker than stacking arrays.
+        self._word = lru_cache(maxsize=16384)(self._word_bytes)
+        self._cues = lru_cache(maxsize=4096)(self._cue_bytes)
+        self.slots_in = lru_cache(maxsize=1024)(self._slots_in)
+
+    def prepare(self, turn: Turn, values: ExtraValues) -> Prepared:
+        if len(turn.user) > MAX_HYPOTHESES:
+            raise TooLarge(f"`user` has {len(turn.user)} hypotheses; send at most {MAX_HYPOTHESES}")
+        added = self.matcher.added(values) if values else None
+        system = self._match("system", system_text(turn), added)
+        # When the bot says a bare number it counts things; it does not name an hour.
+        mentions = [m for m in system.mentions if not _bare_hour(m, system)]
+        utterances = [self._utterance(system._replace(mentions=mentions), speaker=0, doubt=0.0)]
+        if len(turn.user) <= 1:
+            match = self._match("user", turn.user[0].text if turn.user else "", added)
+            return Prepared([*utterances, self._utterance(match, speaker=1, doubt=0.0)])
+
+        distinct: dict[tuple[str, ...], tuple[Match, float]] = {}
+        words = 0
+        for hypothesis, share in zip(turn.user, shares(turn.user), strict=True):
+            match = self._match("user", hypothesis.text, added)
+            if (words := words + len(match.words)) > MAX_TURN_WORDS:
+                raise TooLarge(
+                    f"the hypotheses in `user` have over {MAX_TURN_WORDS} words together; send fewer"
+                )
+            match, before = distinct.get(tuple(match.words), (match, 0.0))
+            distinct[tuple(match.words)] = match, before + share
+        ranked = sorted(distinct.values(), key=lambda pair: -pair[1])
+        for match, share in ranked:
+            doubt = math.log(max(share / ranked[0][1], _LEAST_CONFIDENCE))
+            utterances.append(self._utterance(match, speaker=1, doubt=doubt))
+        return Prepared(utterances)
+
+    def heard(self, before: dict[str, str], utterance: Utterance) -> dict[str, str]:
+        """Each slot's last mentioned value, after this utterance."""
+        match, names = utterance.match, self.slots
+        if not match.mentions:
+            return before
+        mentions = (m for m in match.mentions if not _bare_hour(m, match))
+        return before | {names[slot]: m.value for m in mentions for slot in self.slots_in(m.slots)}
+
+    def _match(self, field: str, text: str, added: Lexicon | None) -> Match:
+        if len(text) > MAX_CHARACTERS:
+            raise TooLarge(f"`{field}` has {len(text)} characters; send at most {MAX_CHARACTERS}")
+        tokens = tokenise(text, self.matcher.language)
+        if len(tokens.words) > MAX_WORDS:
+            raise TooLarge(f"`{field}` has {len(tokens.words)} words; send at most {MAX_WORDS}")
+        return self.matcher.match_tokens(tokens, added)
+
+    def _utterance(self, match: Match, speaker: int, doubt: float) -> Utterance:
+        flags = [0] * len(match.words)
+        for start, end, _, slots, _ in match.mentions + match.names:
+            for at in range(start, end):
+                flags[at] |= slots
+        parts, word_bytes, cue_bytes = [self.gap.tobytes()], self._word, self._cues
+        for word, flag, mark in zip(match.words, flags, match.tokens.marks, strict=True):
+            parts += word_bytes(word), cue_bytes(flag, speaker, mark)
+        return Utterance(match, np.frombuffer(b"".join(parts), np.float32).reshape(-1, self.width), doubt)
+
+    def _word_bytes(self, word: str) -> bytes:
+        word = word_class(word)
+        return np.float32(self._ids.get(word, 0)).tobytes() + self._vectors.mean(word.strip("<>")).tobytes()
+
+    def _cue_bytes(self, flags: int, speaker: int, mark: int) -> bytes:
+        bits = [flags >> bit & 1 for bit in range(2 * len(self.slots))]
+        return np.array([*bits, speaker, 0, mark == PAUSE, mark == QUESTION], np.float32).tobytes()
+
+    def _slots_in(self, bits: int) -> tuple[int, ...]:
+        return tuple(slot for slot in range(len(self.slots)) if bits >> slot & 1)
+
+
+def _bare_hour(mention: Mention, match: Match) -> bool:
+    word = match.words[mention.start]
+    return mention.kind >= Kind.TIME and ":" not in word and "." not in word

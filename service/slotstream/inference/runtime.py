@@ -1,0 +1,125 @@
+"""A bundle's two graphs in ONNX Runtime, on the CPU or on CUDA."""
+
+import ctypes
+import os
+import sys
+from typing import Any, Literal
+
+import numpy as np
+
+from slotstream.bundle import ENCODER, TRACKER, Bundle
+from slotstream.errors import DeviceError
+from slotstream.inference.features import MARKS
+from slotstream.inference.packing import Arrays
+from slotstream.text.vectors import Floats
+
+Device = Literal["auto", "cpu", "cuda"]
+_CUDA = "CUDAExecutionProvider"
+
+
+def _onnxruntime() -> Any:
+    # Read once, when the library loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    return onnxruntime
+
+
+def _session(path: str, *, cuda: bool) -> Any:
+    ort = _onnxruntime()
+    options = ort.SessionOptions()
+    # The graphs are too small to gain from threads, and idle ones spin. More cores are for more workers.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    # Memory plans are kept for each input shape, and shapes hardly repeat.
+    options.enable_mem_pattern = False
+    if not cuda:
+        return ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    try:
+        # TF32 would make states differ from the CPU's.
+        session = ort.InferenceSession(path, options, providers=[(_CUDA, {"use_tf32": 0})], enable_fallback=0)
+    except Exception as error:  # ONNX Runtime's errors share no base class.
+        raise DeviceError(f"CUDA did not start: {error}") from error
+    if _CUDA not in session.get_providers():
+        raise DeviceError("the CUDA 13 and cuDNN 9 libraries did not load; install the `cuda` extra")
+    return session
+
+
+def _load_cuda() -> None:
+    ort = _onnxruntime()
+    if _CUDA not in ort.get_available_providers():
+        raise DeviceError(
+            "the installed onnxruntime has no CUDA provider; install onnxruntime-gpu in its place"
+        )
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError as error:
+        raise DeviceError("no NVIDIA driver is installed") from error
+    if status := driver.cuInit(0):
+        raise DeviceError(f"the NVIDIA driver found no usable GPU (CUDA error {status})")
+    ort.preload_dlls()
+
+
+class Runtime:
+    def __init__(self, bundle: Bundle, device: Device) -> None:
+        paths = [str(bundle.folder / name) for name in (ENCODER, TRACKER)]
+        self.device: Literal["cpu", "cuda"] = "cpu"
+        self.reason = f"{device} was asked for"
+        if device != "cpu":
+            try:
+                _load_cuda()
+                self._encoder, self._tracker = (_session(path, cuda=True) for path in paths)
+                self.device = "cuda"
+                self.reason = "a GPU is available" if device == "auto" else self.reason
+            except DeviceError as error:
+                if device == "cuda":
+                    raise DeviceError(f"cannot run on cuda: {error}") from error
+                self.reason = str(error)
+        if self.device == "cpu":
+            self._encoder, self._tracker = (_session(path, cuda=False) for path in paths)
+        layers, _, self.encoded_width = self._encoder.get_inputs()[1].shape
+        self._carry_shape = layers, self.encoded_width
+        self._outputs = [output.name for output in self._tracker.get_outputs()]
+        # The exporter drops the inputs that a network does not use.
+        self._inputs = [node.name for node in self._tracker.get_inputs()]
+
+    def fresh_carry(self, lanes: int) -> Floats:
+        return np.zeros((self._carry_shape[0], lanes, self._carry_shape[1]), np.float32)
+
+    def encode(self, rows: Floats, carry: Floats) -> tuple[Floats, Floats]:
+        """`rows` [steps, lanes, width] from the LSTMs' state `carry`: their outputs, and the state after."""
+        encoded, after = self._encoder.run(("encoded", "next_carry"), {"rows": rows, "carry": carry})
+        return encoded, after
+
+    def track(self, arrays: Arrays) -> Arrays:
+        """Runs the encoder first, unless `arrays` holds its output."""
+        if "encoded" not in arrays:
+            rows = arrays["rows"]
+            arrays = arrays | {"encoded": self.encode(rows, self.fresh_carry(rows.shape[1]))[0]}
+        outputs = self._tracker.run(self._outputs, {name: arrays[name] for name in self._inputs})
+        return dict(zip(self._outputs, outputs, strict=True))
+
+
+class PrefixCache:
+    """One growing utterance's encoder outputs, so that a partial costs only its new words."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._rows = np.zeros((0, 0), np.float32)
+        self._encoded = np.zeros((0, runtime.encoded_width), np.float32)
+        # An LSTM hands out its cell state only at the end of a run: so, the state after each earlier run.
+        self._carries = [(0, runtime.fresh_carry(1))]
+
+    def encode(self, rows: Floats) -> Floats:
+        shared = min(len(rows), len(self._rows))
+        if shared and (changed := (rows[:shared, :MARKS] != self._rows[:shared, :MARKS]).any(1)).any():
+            shared = int(changed.argmax())
+        if shared == len(rows):
+            return self._encoded[:shared]
+        while self._carries[-1][0] > shared:
+            self._carries.pop()
+        start, carry = self._carries[-1]
+        encoded, carry = self._runtime.encode(rows[start:, None], carry)
+        self._carries.append((len(rows), carry))
+        self._rows, self._encoded = rows, np.concatenate([self._encoded[:start], encoded[:, 0]])
+        return self._encoded
