@@ -1,0 +1,30 @@
+"""Real bundles with random weights, for tests that need a model of some other shape."""
+
+import torch
+
+from slotstream.bundle import SHIPPED
+from slotstream.inference.features import Featuriser
+from slotstream.text.vectors import Vectors
+from slotstream_training.export import export
+from slotstream_training.networks.shape import Domain, Sizes
+from slotstream_training.networks.tracker import TrackerNetwork
+
+VECTORS = SHIPPED / "english.npz"
+VOCABULARY = ["i", "want", "no", "please", "<time>"]
+
+
+def untrained_network(schema, width=16, seed=0):
+    torch.manual_seed(seed)
+    vectors = Vectors.load(VECTORS)
+    sizes = Sizes(word=width, encoder=width, backward=width, turn=width, slot=width, slot_state=width)
+    network = TrackerNetwork(Domain.of(schema, vectors, len(VOCABULARY), sizes), sizes)
+    return network.eval(), Featuriser(schema, vectors, VOCABULARY)
+
+
+def untrained_bundle(folder, schema, width=16, seed=0, *, restless=False):
+    """It keeps every slot as it is, like a model that hears nothing new, unless it is `restless`."""
+    network, featuriser = untrained_network(schema, width, seed)
+    with torch.no_grad():
+        network.scorer.head_biases.bias[2 * width] = 1.0 if restless else 30.0
+    export(network, schema, featuriser, VOCABULARY, VECTORS, folder, {})
+    return folder

@@ -1,0 +1,1 @@
+"""The global energy and its inference loop."""

@@ -1,0 +1,188 @@
+"""Writes a trained network as a bundle, and checks that ONNX Runtime computes what torch does."""
+
+import random
+import tempfile
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from slotstream import bundle
+from slotstream.errors import BundleError
+from slotstream.inference.belief import SUMMARY
+from slotstream.inference.features import Featuriser
+from slotstream.inference.packing import pack
+from slotstream.inference.runtime import Runtime
+from slotstream.schema import Schema
+from slotstream.turn import Hypothesis, Turn
+from slotstream_training.networks.reading import PackedTurns
+from slotstream_training.networks.sources import History
+from slotstream_training.networks.tracker import TrackerNetwork
+
+# The state is stored in half precision, whose steps are 0.002 at the cell's limit.
+TOLERANCE = 5e-3
+_DYNAMIC = {
+    "rows": {0: "steps", 1: "lanes"},
+    "encoded": {0: "steps", 1: "lanes"},
+    "carry": {1: "lanes"},
+    "words": {0: "turns", 1: "utterances", 2: "length"},
+    "doubts": {0: "turns", 1: "hypotheses"},
+    **{name: {0: "turns", 1: "mentions"} for name in ("spans", "kinds", "mention_doubts")},
+    **{name: {0: "turns", 2: "mentions"} for name in ("eligible", "held")},
+    **{name: {0: "turns"} for name in ("summary", *History._fields)},
+}
+_OUTPUTS = ["sources", "intents", *(f"next_{name}" for name in History._fields)]
+
+
+class _Graph(nn.Module):
+    def __init__(self, network: TrackerNetwork) -> None:
+        super().__init__()
+        self.network = network
+        self.eval()
+
+
+class EncoderGraph(_Graph):
+    def forward(self, rows: Tensor, carry: Tensor) -> tuple[Tensor, Tensor]:
+        encoded, carry = self.network.encoder(rows, carry, self.network.slot_vectors())
+        return encoded, carry
+
+
+class TrackerGraph(_Graph):
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        *packed, encoded, summary, held, energy, turn_state, slot_state = inputs
+        network, slots = self.network, self.network.slot_vectors()
+        reading = network.reader(PackedTurns(*packed), encoded, slots)
+        history = History(turn_state.float(), slot_state.float())
+        sources, logits, history = network.step(reading, summary, held, history, slots, energy)
+        intents = logits.sigmoid()
+        if network.domain.methods:
+            requests = network.domain.requestable
+            intents = torch.cat([intents[:, :requests], logits[:, requests:-1].softmax(-1)], -1)
+        return sources, intents, *(state.half() for state in history)
+
+
+def export(
+    network: TrackerNetwork,
+    schema: Schema,
+    featuriser: Featuriser,
+    vocabulary: Sequence[str],
+    vectors: Path,
+    folder: Path,
+    training: Mapping[str, Any],
+) -> None:
+    """The bundle is built and checked beside `folder`, so a failure leaves an earlier one there whole."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as temporary:
+        draft = Path(temporary)
+        _write_bundle(network.cpu().eval(), schema, featuriser, vocabulary, vectors, draft, training)
+        check(network, featuriser, bundle.open_bundle(draft))
+        folder.mkdir(exist_ok=True)
+        for path in draft.iterdir():
+            path.replace(folder / path.name)
+
+
+def _write_bundle(
+    network: TrackerNetwork,
+    schema: Schema,
+    featuriser: Featuriser,
+    vocabulary: Sequence[str],
+    vectors: Path,
+    folder: Path,
+    training: Mapping[str, Any],
+) -> None:
+    inputs = _example(network, schema, featuriser, turns=3, length=6, hypotheses=2)
+    words = {"rows": inputs["rows"], "carry": network.blank_carry(inputs["rows"].shape[1])}
+    _write(EncoderGraph(network), words, ["encoded", "next_carry"], folder / bundle.ENCODER)
+    _write(TrackerGraph(network), inputs, _OUTPUTS, folder / bundle.TRACKER)
+    (folder / bundle.SCHEMA).write_text(
+        schema.model_dump_json(indent=1, exclude_defaults=True) + "\n", "utf-8"
+    )
+    (folder / bundle.VOCABULARY).write_text("\n".join(vocabulary) + "\n", "utf-8")
+    (folder / vectors.name).write_bytes(vectors.read_bytes())
+    names = (bundle.SCHEMA, bundle.VOCABULARY, bundle.ENCODER, bundle.TRACKER, vectors.name)
+    manifest = bundle.Manifest(
+        files={name: bundle.checksum(folder / name) for name in names},
+        vectors=vectors.name,
+        state={name: tuple(state.shape[1:]) for name, state in network.blank_history(1)._asdict().items()},
+        closed_values=network.domain.closed_values,
+        copies=network.domain.copies,
+        training=dict(training),
+    )
+    write_manifest(manifest, folder)
+
+
+def write_manifest(manifest: bundle.Manifest, folder: Path) -> None:
+    (folder / bundle.MANIFEST).write_bytes(
+        msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n"
+    )
+
+
+@torch.no_grad()
+def check(network: TrackerNetwork, featuriser: Featuriser, exported: bundle.Bundle) -> None:
+    """An exporter can bake in its example's shapes and still report success, so other shapes are tried."""
+    runtime = Runtime(exported, "cpu")
+    for turns, length, hypotheses in (1, 0, 1), (1, 1, 1), (2, 17, 1), (9, 60, 4):
+        inputs = _example(network, exported.schema, featuriser, turns, length, hypotheses)
+        got = runtime.track({name: tensor.numpy() for name, tensor in inputs.items() if name != "encoded"})
+        for name, wanted in zip(_OUTPUTS, TrackerGraph(network)(*inputs.values()), strict=True):
+            if not (gap := np.abs(got[name] - wanted.numpy()).max()) <= TOLERANCE:
+                raise BundleError(
+                    f"ONNX and torch differ by {gap:.3g} in {name}, at {turns} turns of {length} words"
+                )
+
+
+@torch.no_grad()
+def _example(
+    network: TrackerNetwork, schema: Schema, featuriser: Featuriser, turns: int, length: int, hypotheses: int
+) -> dict[str, Tensor]:
+    rng, generator = random.Random(turns), torch.Generator().manual_seed(turns)
+    words = [value for slot in schema.slots.values() for value in slot.values[:20]] + [
+        "4",
+        "17:30",
+        "no",
+        "a",
+    ] * 9
+
+    def text() -> str:
+        return " ".join(rng.choices(words, k=rng.randint(length // 2, length)))
+
+    def noise(*shape: int) -> Tensor:
+        return torch.rand(*shape, generator=generator)
+
+    batch = [
+        Turn(tuple(Hypothesis(text(), rng.random()) for _ in range(hypotheses)), text()) for _ in range(turns)
+    ]
+    arrays = pack([featuriser.prepare(turn, {}) for turn in batch], featuriser).arrays
+    packed = PackedTurns(**{name: torch.from_numpy(array) for name, array in arrays.items()})
+    return {
+        **packed._asdict(),
+        "encoded": EncoderGraph(network)(packed.rows, network.blank_carry(packed.rows.shape[1]))[0],
+        "summary": noise(turns, len(schema.slots), SUMMARY).round(),
+        "held": noise(*packed.eligible.shape) * packed.eligible,
+        "energy": torch.ones(1),
+        **{
+            name: noise(*state.shape).half() for name, state in network.blank_history(turns)._asdict().items()
+        },
+    }
+
+
+def _write(graph: nn.Module, inputs: dict[str, Tensor], outputs: list[str], path: Path) -> None:
+    with warnings.catch_warnings():
+        # Of the tracing exporter's deprecation and its doubts about shapes, which `check` settles. The newer
+        # exporter fixes an LSTM's length.
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            graph,
+            tuple(inputs.values()),
+            path,
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: _DYNAMIC[name] for name in inputs if name in _DYNAMIC},
+            opset_version=17,
+            dynamo=False,
+        )

@@ -1,0 +1,66 @@
+"""What one epoch trains on: real dialogues, altered afresh each time, and made-up ones."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from slotstream.schema import Schema
+from slotstream.turn import Hypothesis
+from slotstream_training.dialogues import Dialogue, LabelledTurn
+from slotstream_training.recipes import Recipe
+from slotstream_training.synthesis import Synthesiser
+
+# Bots differ in what they send, so a dialogue that has both often loses its text or its acts.
+ACTS_ONLY, TEXT_ONLY = 0.35, 0.25
+
+
+class Mixture:
+    def __init__(self, schema: Schema, real: Sequence[Dialogue], recipe: Recipe) -> None:
+        self._real, self._recipe = real, recipe
+        self._synthesiser = Synthesiser(schema, recipe.phrasebook)
+
+    def epoch(self, rng: random.Random) -> list[Dialogue]:
+        dialogues = [
+            self._alter(dialogue, rng) for dialogue in self._real for _ in range(self._recipe.repeats)
+        ]
+        dialogues += self.made_up(self._recipe.synthetic_turns, rng)
+        rng.shuffle(dialogues)
+        return dialogues
+
+    def made_up(self, turns: int, rng: random.Random) -> Iterator[Dialogue]:
+        while turns > 0:
+            dialogue = self._synthesiser.dialogue(rng)
+            turns -= len(dialogue.turns)
+            yield dialogue
+
+    def _alter(self, dialogue: Dialogue, rng: random.Random) -> Dialogue:
+        recipe, system, user = self._recipe, rng.random(), rng.random()
+        if rng.random() < recipe.swapped:
+            dialogue = self._synthesiser.swap_values(dialogue, rng)
+
+        def vary(labelled: LabelledTurn) -> LabelledTurn:
+            turn = labelled.turn
+            if system < recipe.without_system:
+                turn = turn._replace(system="", system_acts=())
+            elif turn.system and turn.system_acts and system > 1 - ACTS_ONLY - TEXT_ONLY:
+                turn = turn._replace(system="") if system > 1 - ACTS_ONLY else turn._replace(system_acts=())
+            if user < recipe.top_only:
+                turn = turn._replace(user=turn.user[:1])
+            elif user > 1 - recipe.transcribed and labelled.transcript is not None:
+                turn = turn._replace(user=(Hypothesis(labelled.transcript),))
+            return labelled if turn == labelled.turn else replace(labelled, turn=turn)
+
+        dialogue = replace(dialogue, turns=tuple(map(vary, dialogue.turns)))
+        return self._synthesiser.splice(dialogue, rng) if rng.random() < recipe.spliced else dialogue
+
+
+def in_batches(dialogues: Sequence[Dialogue], turns: int) -> list[list[Dialogue]]:
+    batches: list[list[Dialogue]] = []
+    room = 0
+    for dialogue in filter(lambda dialogue: dialogue.turns, dialogues):
+        if room <= 0:
+            batches.append([])
+            room = turns
+        batches[-1].append(dialogue)
+        room -= len(dialogue.turns)
+    return batches

@@ -1,0 +1,66 @@
+"""Recipes: the same network, sized and fed differently for each kind of data."""
+
+from dataclasses import dataclass, field, replace
+
+from slotstream_training.dialogues import Corpus
+from slotstream_training.networks.shape import Sizes
+
+
+@dataclass(frozen=True)
+class Recipe:
+    sizes: Sizes = field(default_factory=Sizes)
+    epochs: int = 12
+    batch_turns: int = 128
+    learning_rate: float = 3e-3
+    weight_decay: float = 0.05
+    dropout: float = 0.2
+    # The share of turns that start from the gold belief falls from one to this.
+    forcing: float = 0.2
+
+    # Made-up turns in each epoch, and the shipped phrasing to make them with.
+    synthetic_turns: int = 8000
+    phrasebook: str | None = None
+    # How often each real dialogue is seen in an epoch, and the shares of them that are altered.
+    repeats: int = 1
+    spliced: float = 0.2
+    swapped: float = 0.3
+    without_system: float = 0.08
+    # For speech: the shares that get the top hypothesis alone, and the transcript.
+    top_only: float = 0.15
+    transcribed: float = 0.1
+    # Whether to mend MultiWOZ's late, missing and baseless labels.
+    repair: bool = False
+
+
+_SMALL = Sizes(word=64, encoder=96, backward=48)
+_MULTIWOZ = Recipe(
+    epochs=10, batch_turns=192, dropout=0.1, synthetic_turns=25000, phrasebook="multiwoz", repair=True
+)
+
+RECIPES = {
+    "default": Recipe(),
+    "restaurant": Recipe(_SMALL, epochs=16, repeats=2, phrasebook="restaurant"),
+    "dstc2": Recipe(
+        replace(_SMALL, closed_list=128),
+        forcing=0.0,
+        synthetic_turns=2000,
+        phrasebook="restaurant",
+        spliced=0.0,
+    ),
+    "multiwoz": _MULTIWOZ,
+    # For comparing with published figures: the corpus' own sentences and labels only.
+    "multiwoz-corpus": replace(_MULTIWOZ, synthetic_turns=0, spliced=0.0, without_system=0.0, repair=False),
+}
+
+
+def recipe_for(corpus: Corpus) -> Recipe:
+    """A corpus' own recipe brings English phrasing for its slots, so it is used only where both fit."""
+    name, slots = {
+        "woz": ("restaurant", 3),
+        "dstc": ("dstc2", 4),
+        "multiwoz": ("multiwoz", 30),
+        "jsonl": ("default", 0),
+    }[corpus.kind]
+    return RECIPES[
+        name if corpus.schema.language == "en" and len(corpus.schema.slots) == slots else "default"
+    ]

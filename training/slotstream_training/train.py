@@ -1,0 +1,67 @@
+"""From a corpus to a bundle."""
+
+import hashlib
+import random
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+
+from slotstream.bundle import SHIPPED
+from slotstream.errors import InvalidFile
+from slotstream.inference.features import Featuriser
+from slotstream.text.vectors import Vectors
+from slotstream_training.batches import Batcher
+from slotstream_training.corpora.repair import repair_labels
+from slotstream_training.dialogues import Corpus, Dialogue
+from slotstream_training.export import export
+from slotstream_training.fit import Fit, calibrate
+from slotstream_training.mixture import Mixture, in_batches
+from slotstream_training.networks.shape import Domain
+from slotstream_training.networks.tracker import TrackerNetwork
+from slotstream_training.recipes import Recipe
+from slotstream_training.vocabulary import build_vocabulary
+
+VECTORS = SHIPPED / "english.npz"
+# With no dev split, every so-manyth dialogue is held back; with too few for that, dev is made up.
+HOLD_BACK, FEWEST_TO_SPLIT, MADE_UP_DEV_TURNS = 8, 40, 1500
+
+
+def train(
+    corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int
+) -> tuple[list[Dialogue], str]:
+    """Writes the bundle. Returns the dialogues that chose it, and what they are."""
+    schema, real, dev, dev_name = corpus.schema, corpus.read("train"), corpus.read("dev"), "the dev split"
+    if not real and corpus.kind != "jsonl":
+        raise InvalidFile("this corpus has no train split")
+    if not dev and len(real) >= FEWEST_TO_SPLIT:
+        real, dev = [d for number, d in enumerate(real) if number % HOLD_BACK], real[::HOLD_BACK]
+        dev_name = "dialogues held back from train"
+    chosen_on = dev
+    if recipe.repair:
+        real, chosen_on = repair_labels(real, schema), repair_labels(dev, schema)
+    mixture, rng = Mixture(schema, real, recipe), random.Random(seed)
+    if not dev:
+        dev = chosen_on = list(mixture.made_up(MADE_UP_DEV_TURNS, rng))
+        dev_name = "synthetic dialogues, which say little about real users"
+
+    vectors = Vectors.load(VECTORS)
+    sample = [*real, *mixture.made_up(2 * recipe.synthetic_turns, rng)]
+    vocabulary = build_vocabulary(schema, vectors, sample)
+    featuriser = Featuriser(schema, vectors, vocabulary)
+    domain = Domain.of(schema, vectors, len(vocabulary), recipe.sizes)
+
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    torch.set_flush_denormal(True)
+    torch.manual_seed(seed)
+    batcher = Batcher(schema, featuriser, domain, device)
+    dev_batches = [batcher.batch(group, rng) for group in in_batches(chosen_on, 256)]
+    # A checkpoint of a run with other data or settings is not resumed.
+    run_id = hashlib.sha256(repr((schema, recipe, seed, vocabulary, real, dev)).encode()).hexdigest()
+    fit = Fit(TrackerNetwork(domain, recipe.sizes, recipe.dropout).to(device), recipe, seed)
+    fit.run(mixture, batcher, dev_batches, checkpoint, run_id)
+    calibrate(fit.best, dev_batches)
+    details = {"corpus": corpus.kind, "dialogues": len(real), "seed": seed, "recipe": asdict(recipe)}
+    export(fit.best, schema, featuriser, vocabulary, VECTORS, out, details)
+    torch.set_flush_denormal(False)
+    return dev, dev_name
