@@ -1,0 +1,46 @@
+grammars: [sentences, revisions, replies, chat, bot, types, clock, places, journeys]
+keyboard: [qwertyuiop, asdfghjkl, zxcvbnm]
+numbers: [
+  zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen, fourteen,
+  fifteen, sixteen, seventeen, eighteen, nineteen, twenty, twenty one, twenty two, twenty three,
+  twenty four, twenty five, twenty six, twenty seven, twenty eight, twenty nine, thirty, thirty one,
+  thirty two, thirty three, thirty four, thirty five, thirty six, thirty seven, thirty eight, thirty nine,
+  forty, forty one, forty two, forty three, forty four, forty five, forty six, forty seven, forty eight,
+  forty nine, fifty, fifty one, fifty two, fifty three, fifty four, fifty five, fifty six, fifty seven,
+  fifty eight, fifty nine]
+
+rewrites:
+  - ['a (?<!\wa )(?=[aeio8])(?!eu|one\b|and\b|in\b|or\b)', 'an ']
+  - [" '(?=ll|d )", "'"]
+  - ['the the\b', 'the']
+
+shorthand:
+  - ["['’]", '']
+  - ['\bplease\b', 'pls']
+  - ['\byou\b', 'u']
+  - ['\bwant to\b', 'wanna']
+  - ['\bgoing to be\b', 'gonna be']
+  - ['\bthanks\b', 'thx']
+  - ['\bpeople\b', 'ppl']
+  - ['\bsomething\b', 'smth']
+  - ['\bwith ', 'w/ ']
+  - [' and ', ' & ']
+  - ['\bnever mind\b', 'nvm']
+  - ["\\bI don'?t know\\b", 'idk']
+  - ['\bby the way\b', 'btw']
+  - ['\bto be honest\b', 'tbh']
+  - ['^I (?=need|want)', '']
+
+# The first pattern that matches a slot's "type:name" says how it is talked about.
+guesses:
+  'list:(area|district|neighbou?rhood)': {like: [area]}
+  'list:price ?(range|level)': {like: [price]}
+  'list:(food|cuisine)( type)?': {like: [food]}
+  'list:(week ?)?day': {like: [day]}
+  'list:(origin|from|departure)( (city|station|airport|location|place))?': {like: [origin], essential: true}
+  'list:(destination|to)( (city|station|airport|location|place))?': {like: [destination], essential: true}
+  'number:((number of|num) )?(people|guests|passengers|travell?ers|party size)': {like: [people], essential: true}
+  'number:((number of|num) )?nights': {like: [nights], essential: true}
+  'number:(stars|star rating)': {like: [stars], span: [1, 5]}
+  'time:(leave ?at|(departure|leaving|pick ?up) time)': {like: [leave]}
+  'time:(arrive ?by|arrival time)': {like: [arrive]}

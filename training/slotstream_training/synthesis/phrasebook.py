@@ -1,0 +1,148 @@
+"""Binds a schema's slots to a language's grammar, with or without a shipped file of domain phrasing."""
+
+import re
+from dataclasses import dataclass
+from importlib.resources import files
+
+import yaml
+from pydantic import BaseModel, ConfigDict
+
+from slotstream.schema import Schema, Slot
+from slotstream_training.synthesis.grammar import Grammar, Hole, Phrase, Reference
+
+_ANNOTATION = re.compile(r"\[([^\]]+)\]\(([^)]+)\)")
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Usage(_Settings):
+    """How dialogues use one slot."""
+
+    # Grammar scopes, the most particular first. The last is the slot's kind, which coreference goes by.
+    like: tuple[str, ...] = ()
+    topic: str = ""
+    weight: float = 1.0
+    # The numbers, or the hours, that are drawn.
+    span: tuple[int, int] | None = None
+    # The hours for which am or pm goes without saying.
+    plain_hours: tuple[int, int] = (9, 12)
+    # Slots whose value this one can take over, besides those of its kind.
+    copies: tuple[str, ...] = ()
+    # A venue's name stands in for the other search terms, and goes together with booking details only.
+    venue: bool = False
+    booking: bool = False
+    # Nobody leaves it open: where to, or for how many.
+    essential: bool = False
+
+
+class Domain(_Settings):
+    grammars: tuple[str, ...] = ()
+    slots: dict[str, Usage] = {}
+    # Whether accepting a venue that the bot offered sets its name.
+    accepts_venues: bool = False
+
+
+class Language(_Settings):
+    grammars: tuple[str, ...]
+    numbers: tuple[str, ...]
+    keyboard: tuple[str, ...]
+    # Pattern and replacement, applied to every sentence.
+    rewrites: tuple[tuple[str, str], ...]
+    # Pattern and replacement, for people who type in a hurry.
+    shorthand: tuple[tuple[str, str], ...]
+    # "type:name" pattern -> usage, for slots that no phrasebook describes.
+    guesses: dict[str, Usage]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Profile:
+    name: str
+    slot: Slot
+    usage: Usage
+    kind: str
+    scopes: tuple[str, ...]
+    # The other slots of its topic for which a bare value could be meant.
+    rivals: tuple[str, ...]
+
+
+class Phrasebook:
+    def __init__(self, schema: Schema, name: str | None) -> None:
+        folder = files(__package__) / schema.language
+        if not (folder / "language.yaml").is_file():
+            raise ValueError(f"dialogues cannot be synthesised in {schema.language!r}: it has no grammar")
+        if name is not None and not (folder / f"{name}.yaml").is_file():
+            raise ValueError(f"there is no phrasebook {name!r} for the language {schema.language!r}")
+        self.schema = schema
+        self.language = Language(**yaml.safe_load((folder / "language.yaml").read_text("utf-8")))
+        self.domain = Domain(**yaml.safe_load((folder / f"{name}.yaml").read_text("utf-8")) if name else {})
+        self.grammar = Grammar()
+        for stem in (*self.language.grammars, *self.domain.grammars):
+            self.grammar.read((folder / f"{stem}.grammar").read_text("utf-8"), f"{stem}.grammar")
+
+        usages = {slot: self.domain.slots.get(slot) or self._guess(slot) for slot in schema.slots}
+        self.profiles = {slot: self._profile(slot, usages) for slot in schema.slots}
+        self.topics: dict[str, list[Profile]] = {}
+        for profile in self.profiles.values():
+            self.topics.setdefault(profile.usage.topic, []).append(profile)
+        # Each example is a rule, with the slots that it sets linked by position.
+        self.examples = [self._example(f"example{i}", text) for i, text in enumerate(schema.examples)]
+        self.value_words = frozenset(
+            word
+            for slot in schema.slots.values()
+            for phrases in (slot.values, *slot.synonyms.values())
+            for phrase in phrases
+            for word in phrase.lower().split()
+        )
+
+    def _guess(self, name: str) -> Usage:
+        key = f"{self.schema.slots[name].type}:{spoken(name)}"
+        matches = (usage for pattern, usage in self.language.guesses.items() if re.fullmatch(pattern, key))
+        return next(matches, Usage())
+
+    def _profile(self, name: str, usages: dict[str, Usage]) -> Profile:
+        slot, usage = self.schema.slots[name], usages[name]
+        values = set(slot.values)
+        rivals = tuple(
+            other
+            for other, peer in self.schema.slots.items()
+            if other != name and usages[other].topic == usage.topic and peer.type == slot.type
+            if slot.type != "list" or not values.isdisjoint(peer.values)
+        )
+        own = f"slot:{name}"
+        called = [*slot.names, spoken(name.removeprefix(usage.topic))]
+        if not usage.like and 0 < len(slot.description.split()) <= 4:
+            called.append(slot.description.lower())
+        self.grammar.add(own, "listed_name", [(text,) for text in called])
+        # A value that could belong to another slot needs its slot's name beside it.
+        wording = ("named",) if rivals or slot.type == "number" else ()
+        form = ("boolean",) if slot.type == "boolean" else (*wording, slot.type)
+        scopes = (own, *usage.like, f"topic:{usage.topic}", *form)
+        return Profile(name, slot, usage, usage.like[-1] if usage.like else own, scopes, rivals)
+
+    def _example(self, rule: str, text: str) -> tuple[str, tuple[Profile, ...]]:
+        pieces = _ANNOTATION.split(text)
+        literals, slots = pieces[::3], pieces[2::3]
+        if unknown := [slot for slot in slots if slot not in self.profiles]:
+            raise ValueError(f"the example {text!r} marks {unknown[0]!r}, which is not a slot")
+        phrase: Phrase = (literals[0],)
+        for position, slot in enumerate(slots):
+            profile = self.profiles[slot]
+            # The words marked for a yes or a no cannot be swapped for another value's.
+            if profile.slot.type == "boolean":
+                phrase += (Reference(str(position), "short"), literals[position + 1])
+                continue
+            phrase += (Reference(str(position), "v"), literals[position + 1])
+            # The word before a value ("from", "for") is the builder's own cue for the slot.
+            if profile.rivals and (before := literals[position].split()):
+                self.grammar.add(
+                    f"slot:{slot}", "post", [(f"{before[-1]} ", Hole("v")), (Reference("", "^"),)]
+                )
+        self.grammar.add("", rule, [phrase])
+        return rule, tuple(self.profiles[slot] for slot in slots)
+
+
+def spoken(identifier: str) -> str:
+    """`departure_time` or `departureTime` as words."""
+    return " ".join(re.sub(r"[_\-.]|(?<=[a-z])(?=[A-Z])", " ", identifier).lower().split())
