@@ -59,7 +59,7 @@ def _alternatives(tokens: list[str], closer: str | None) -> list[Phrase]:
             found[-1].append(Reference(link, rule))
         else:
             found[-1].append(Hole(token[1:-1]) if token[0] == "{" else token.removeprefix("\\"))
-    return [tuple(nodes) for nodes in found]
+    return [tuple(node for node in nodes if node != "") for nodes in found]
 
 
 class Rules(dict[str, list[Phrase]]):
