@@ -4,13 +4,28 @@ import torch
 
 from slotstream.bundle import SHIPPED
 from slotstream.inference.features import Featuriser
+from slotstream.schema import Schema, Slot
 from slotstream.text.vectors import Vectors
+from slotstream.turn import Hypothesis, Turn
 from slotstream_training.export import export
 from slotstream_training.networks.shape import Domain, Sizes
 from slotstream_training.networks.tracker import TrackerNetwork
 
 VECTORS = SHIPPED / "english.npz"
 VOCABULARY = ["i", "want", "no", "please", "<time>"]
+_TOWNS = Slot(values=("leeds", "york", "hull", "new york", "new town"))
+# Every type of slot, and two that can copy from each other.
+TRAVEL = Schema(
+    slots={
+        "from": _TOWNS,
+        "to": _TOWNS,
+        "seats": Slot(type="number"),
+        "leave": Slot(type="time"),
+        "bike": Slot(type="boolean"),
+    },
+    requestable=("price", "platform"),
+    methods=("search", "book"),
+)
 
 
 def untrained_network(schema, width=16, seed=0):
@@ -28,3 +43,15 @@ def untrained_bundle(folder, schema, width=16, seed=0, *, restless=False):
         network.scorer.head_biases.bias[2 * width] = 1.0 if restless else 30.0
     export(network, schema, featuriser, VOCABULARY, VECTORS, folder, {})
     return folder
+
+
+def random_text(rng, most=12):
+    words = (
+        ["i", "want", "to", "go", "from", "leeds", "york", "hull", "new", "town", "at", "five", "past", "7", "pm", "two", "seats,", "no", "bike?", "hello", "yrok"]
+    )
+    return " ".join(rng.choices(words, k=rng.randint(0, most)))
+
+
+def random_turn(rng):
+    user = tuple(Hypothesis(random_text(rng), rng.random()) for _ in range(rng.choice([1, 1, 1, 2, 6])))
+    return Turn(user, random_text(rng))

@@ -95,7 +95,9 @@ def open_bundle(name_or_folder: str | Path) -> Bundle:
         )
     try:
         return _read(folder)
-    except (OSError, msgspec.DecodeError, ValidationError) as error:
+    except msgspec.DecodeError as error:
+        raise BundleError(f"the bundle in {folder} is damaged: {MANIFEST}: {error}") from error
+    except (OSError, ValidationError) as error:
         raise BundleError(f"the bundle in {folder} is damaged: {error}") from error
 
 

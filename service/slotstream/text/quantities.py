@@ -103,10 +103,11 @@ class Scanner:
 
     def _finish(self, hour: int, minutes: int, end: int, *, sure: bool = False) -> Reading:
         half, end = self._day_half(self._full_hour(end))
-        if half is not None and hour <= 12:
-            hour = hour % 12 + half
-        sure = sure or half is not None or not 1 <= hour <= 12
+        on_dial = 1 <= hour <= 12
         hour, minute = divmod(hour * 60 + minutes, 60)
+        if half is not None and on_dial:
+            hour = hour % 12 + half
+        sure = sure or half is not None or not on_dial
         return _spell(hour if sure else hour or 12, minute, sure=sure), end
 
     def _minutes_first(self, at: int) -> Reading | None:
