@@ -46,9 +46,29 @@ def untrained_bundle(folder, schema, width=16, seed=0, *, restless=False):
 
 
 def random_text(rng, most=12):
-    words = (
-        ["i", "want", "to", "go", "from", "leeds", "york", "hull", "new", "town", "at", "five", "past", "7", "pm", "two", "seats,", "no", "bike?", "hello", "yrok"]
-    )
+    words = [
+        "i",
+        "want",
+        "to",
+        "go",
+        "from",
+        "leeds",
+        "york",
+        "hull",
+        "new",
+        "town",
+        "at",
+        "five",
+        "past",
+        "7",
+        "pm",
+        "two",
+        "seats,",
+        "no",
+        "bike?",
+        "hello",
+        "yrok",
+    ]
     return " ".join(rng.choices(words, k=rng.randint(0, most)))
 
 
