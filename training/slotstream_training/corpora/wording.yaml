@@ -9,7 +9,7 @@ synonyms:
   east: [eastside, eastend]
   west: [westside, westend]
   moderate: [mid range, mid price, mid priced, middle range, medium, medium priced, reasonably priced,
-             reasonable price, average price, average priced, averagely priced, fairly priced, modestly priced]
+             reasonable, reasonably, average price, average priced, averagely priced, fairly priced, modestly priced]
   cheap: [inexpensive, budget, affordable, low cost, low price, low priced, economical, bargain]
   expensive: [upscale, upmarket, high end, pricey, pricy, costly, fancy, posh, luxury, luxurious, high priced,
               fine dining]

@@ -24,12 +24,13 @@ def featured_metrics(outcomes: Sequence[Outcome], folder: Path, split: Split) ->
     """`outcomes` are the whole split's, in order. The schedules come from the calls' own logs."""
     requests: list[tuple[bool, float]] = []
     methods: list[tuple[bool, float]] = []
+    tracks_method = any(outcome.after.methods for outcome in outcomes)
     schedules = (schedule for log, _ in read_calls(folder, split) for schedule in _schedules(log))
     for outcome, (active, method_counts) in zip(outcomes, schedules, strict=True):
         for slot in active:
             p, asked = outcome.after.requests.get(slot, 0.0), slot in (outcome.labelled.requested or ())
             requests.append(((p >= 0.5) == asked, 2 * (asked - p) ** 2))
-        if method_counts:
+        if method_counts and tracks_method:
             methods.append(_judge_method(outcome.after.methods, outcome.labelled.method))
     goals = score(outcomes, worst=0)
     return {"goals": Featured(goals.joint, goals.l2, goals.turns)} | {

@@ -55,11 +55,18 @@ def _focus(old: Mapping[str, float], evidence: Mapping[str, float]) -> dict[str,
     """This turn's evidence, plus the old belief in the mass that it leaves."""
     left = max(0.0, 1 - sum(evidence.values()))
     mixed = {value: evidence.get(value, 0.0) + left * old.get(value, 0.0) for value in {**old, **evidence}}
-    return dict(sorted(mixed.items(), key=lambda item: -item[1]))
+    return _ranked(mixed)
+
+
+def _ranked(belief: Mapping[str, float]) -> dict[str, float]:
+    return dict(sorted(belief.items(), key=lambda item: -item[1]))
 
 
 def _goal(old: Mapping[str, float] | None, evidence: Mapping[str, float]) -> dict[str, float]:
-    return _focus({UNSET: 1.0}, evidence) if old is None else _focus(_focus(old, evidence), evidence)
+    values = _focus({}, evidence) if old is None else _focus(_focus(old, evidence), evidence)
+    values.pop(UNSET, None)
+    # Last, so that it loses ties.
+    return _ranked({**values, UNSET: max(0.0, 1 - sum(values.values()))})
 
 
 def _requests(
@@ -72,7 +79,8 @@ def _requests(
 def _methods(old: Mapping[str, float], evidence: Mapping[str, float]) -> dict[str, float]:
     if not old:
         return _focus({_NO_METHOD: 1.0}, evidence)
-    mixed = _focus(old, evidence) | {_NO_METHOD: old[_NO_METHOD]}
+    # First, so that it wins ties, as it did officially.
+    mixed = {_NO_METHOD: 0.0} | _focus(old, evidence) | {_NO_METHOD: old[_NO_METHOD]}
     total = max(1.0, sum(mixed.values()))
     return {method: p / total for method, p in mixed.items()}
 
