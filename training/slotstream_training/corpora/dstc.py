@@ -10,7 +10,7 @@ from slotstream.files import read_text
 from slotstream.schema import Schema
 from slotstream.turn import Act, Hypothesis, Turn
 from slotstream_training.corpora.labels import Speller
-from slotstream_training.corpora.published import read_published
+from slotstream_training.corpora.published import publishers_layout, read_published
 from slotstream_training.corpora.wording import restaurant_slots
 from slotstream_training.dialogues import Corpus, Dialogue, LabelledTurn, Split
 
@@ -32,6 +32,7 @@ def open_dstc(folder: Path) -> Corpus:
         methods=tuple(ontology["method"]),
     )
 
+    @publishers_layout(folder)
     def read(split: Split) -> list[Dialogue]:
         speller = Speller(schema, mend=split == "train")
         return [

@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from rapidfuzz import fuzz, process
-
 from slotstream.schema import DONTCARE, Schema
 from slotstream_training.corpora.aliases import learn_aliases
 from slotstream_training.corpora.published import read_published
@@ -71,14 +69,14 @@ def _distinct(slot: str, values: Iterable[str]) -> list[str]:
 
 
 def _with_labelled(slot: str, values: Sequence[str], used: Counter[str]) -> list[str]:
-    """Adds the labels that are common, and no synonym or misspelling of a value already there."""
+    """Adds the labels that are common, and no synonym or other spelling of a value already there."""
     kept = list(values)
     taken = {value_key(slot, v) for value in values for v in (value, *wording("synonyms").get(value, ()))}
+    # A folder too small for any label to be common keeps them all.
+    least = _MIN_DIALOGUES if values or max(used.values(), default=0) >= _MIN_DIALOGUES else 1
     for label, count in sorted(used.items(), key=lambda item: (-item[1], item[0])):
         key = value_key(slot, label)
-        common = count >= _MIN_DIALOGUES or not values
-        typo = count < _MIN_DIALOGUES and process.extractOne(key, taken, scorer=fuzz.ratio, score_cutoff=86)
-        if common and key not in ("", DONTCARE, *taken) and not typo:
+        if count >= least and key not in ("", DONTCARE, *taken):
             kept.append(label)
             taken.add(key)
     return sorted(kept)

@@ -7,7 +7,7 @@ from slotstream.errors import InvalidFile
 from slotstream.schema import Schema
 from slotstream.turn import Hypothesis, Turn
 from slotstream_training.corpora.labels import Speller
-from slotstream_training.corpora.published import read_published
+from slotstream_training.corpora.published import publishers_layout, read_published
 from slotstream_training.corpora.wording import restaurant_slots
 from slotstream_training.dialogues import Corpus, Dialogue, LabelledTurn, Split
 
@@ -29,6 +29,7 @@ def open_woz(folder: Path, language: str) -> Corpus:
         language=language,
     )
 
+    @publishers_layout(folder)
     def read(split: Split) -> list[Dialogue]:
         path = folder / f"woz_{'validate' if split == 'dev' else split}_{language}.json"
         speller = Speller(schema, mend=split == "train")

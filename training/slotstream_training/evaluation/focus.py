@@ -88,13 +88,13 @@ def _methods(old: Mapping[str, float], evidence: Mapping[str, float]) -> dict[st
 def _informed(acts: Sequence[Record], said: Sequence[Act]) -> dict[str, str]:
     this = next((act.slot for act in reversed(said) if act.act == "request"), None)
     confirming = [act for act in said if act.act == "expl-conf"]
-    informed = {}
+    informed: dict[str | None, str | None] = {}
     for act in acts:
         if act["act"] == "inform":
             informed |= {this if slot == "this" else slot: value for slot, value in act["slots"]}
         elif act["act"] == "affirm" and len(confirming) == 1:
             informed[confirming[0].slot] = confirming[0].value
-    return {slot: value for slot, value in informed.items() if slot}
+    return {slot: value for slot, value in informed.items() if slot and value}
 
 
 def _method(acts: Sequence[Record]) -> str | None:

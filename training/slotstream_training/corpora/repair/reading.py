@@ -154,9 +154,9 @@ class Reading:
             # A taxi's passenger names hotels and restaurants without asking for one.
             if "taxi" in labelled or (self.user[turn].has("taxi|cab") and "train" not in spoken):
                 spoken = ["taxi"] if labelled <= {"taxi"} else [*spoken, "taxi"]
-            candidates = labelled | set(spoken) or {current}
-            if len(candidates) == 1:
-                current = next(iter(candidates))
+            candidates = labelled | set(spoken)
+            if len(candidates) <= 1:
+                current = next(iter(candidates), current)
             else:
                 current = next((domain for domain in reversed(spoken) if domain in labelled), None)
-            yield current if len(candidates) == 1 else None
+            yield current if len(candidates) <= 1 else None

@@ -34,9 +34,15 @@ _OPPOSITES = {
     "destination": "departure",
 }
 _AMENITIES = {"hotel-parking": r"parking", "hotel-internet": r"wi ?fi|internet"}
-_DOUBT = r"not|no(?! later)|dont|doesnt|isnt|wont|without|less|too|or|but|except|than(?<!later than)|instead of|matter|care"
+_DOUBT = (
+    r"not|no(?! later)|dont|doesnt|isnt|wont|without|less|too|or|but|except"
+    r"|than(?<!later than)|instead of|matter|care"
+)
 # Asking about the venue on offer is not asking for another.
-_ENQUIRY = r"(is|are|does|do|will) (it|that|this|they|the|their|those|these|either)|if (it|they)|whether|which|confirm|when"
+_ENQUIRY = (
+    r"(is|are|does|do|will) (it|that|this|they|the|their|those|these|either)|if (it|they)"
+    r"|whether|which|confirm|when"
+)
 NO_PREFERENCE = (
     r"(dont|do not|doesnt|does not) (really |much )?(care|matter|mind)|no (\w+ )?preferences?"
     r"|(dont|do not) (really )?have (a|any) (\w+ )?preferences?|not (too |really |that )?(picky|important|particular)"
@@ -113,9 +119,9 @@ def statements(reading: Reading, turn: int) -> Iterator[tuple[str, str]]:
                 yield slot, "yes"
         elif part in _CUES and (domain != "taxi" or part in ("arriveby", "leaveat")):
             cued = [mention for mention in user.mentions(slot) if _cued(user, mention, part)]
-            if len({mention.value for mention in cued}) == 1 and cued[0].value != "hotel":
-                if _plain(user, cued[0]) and not _describes_choice(reading, turn, slot):
-                    yield slot, cued[0].value
+            alone = len({mention.value for mention in cued}) == 1 and cued[0].value != "hotel"
+            if alone and _plain(user, cued[0]) and not _describes_choice(reading, turn, slot):
+                yield slot, cued[0].value
 
 
 def indifferences(reading: Reading, turn: int) -> Iterator[str]:

@@ -10,7 +10,8 @@ from slotstream_training.corpora.repair.venues import searches_on
 _REFERS = r"same|near|nearby|close|closer|next to|that (area|part|day|time|price)|similar|vicinity|walking"
 _INDIFFERENT = (
     r"no|not|nope|dont|doesnt|isnt|any\w*|either|whatever|whichever|wherever|whenever|open|surprise|regardless"
-    r"|flexible|matter|care|choose|pick|decide|favou?rite|recommend\w*|suggest\w*|up to you|other (area|part|location)s?|different|another"
+    r"|flexible|matter|care|choose|pick|decide|favou?rite|recommend\w*|suggest\w*|up to you"
+    r"|other (area|part|location)s?|different|another"
 )
 _TAKES_BACK = (
     r"instead|never ?mind|forget|(how|what) about|any|(different|another|other) (area|part|type|price)"
@@ -18,7 +19,8 @@ _TAKES_BACK = (
 _GUESTHOUSE = r"guest ?houses?|bed and breakfasts?|b and bs?"
 _HOTEL_AS_TYPE = (
     r"type (of |should be |is |to be )?(a )?hotel|hotel (type|style)|(be|prefer|is|its|only|rather have) (a |an )?hotel"
-    r"|(actual|proper|real|regular|traditional) hotel|(preferably|specifically) a hotel|hotel (specifically|in particular)"
+    r"|(actual|proper|real|regular|traditional) hotel|(preferably|specifically) a hotel"
+    r"|hotel (specifically|in particular)"
 )
 _SEARCHED = ("area", "pricerange", "type", "food", "stars", "parking", "internet")
 _AMENITY_WORDS = {"hotel-parking": r"park\w*|car", "hotel-internet": r"wi ?fi|internet|wireless|online|wife"}
@@ -31,7 +33,7 @@ def drop_unsaid(reading: Reading) -> None:
     for run in reading.runs():
         if not run.label or run.label == (DONTCARE,) or run.slot in _AMENITY_WORDS:
             continue
-        (domain, _, part), user = run.slot.partition("-"), reading.user[run.start]
+        part, user = run.slot.partition("-")[2], reading.user[run.start]
         heard = [*reading.user[: run.start + 1], *reading.system[: run.start + 1]]
         if user.may_say(run.label):
             continue
@@ -45,12 +47,10 @@ def drop_unsaid(reading: Reading) -> None:
             continue
         if stated:
             reading.set(run.slot, run.start, (stated,), run.end)
-        elif was_heard or part in _PARAPHRASED or user.has(_REFERS):
-            continue
-        # Cambridge is taken for granted as one end of a journey, and a taxi links the venues booked.
-        elif run.label != ("cambridge",) and not (domain == "taxi" and _is_held(reading, run)):
-            if not any(_garbled(run.label[0], speech.raw) for speech in heard):
-                _withdraw(reading, run)
+        elif not (
+            was_heard or _is_implied(reading, run) or any(_garbled(run.label[0], s.raw) for s in heard)
+        ):
+            _withdraw(reading, run)
 
 
 def drop_system_values(reading: Reading) -> None:
@@ -141,8 +141,14 @@ def _garbled(value: str, text: str) -> bool:
     return len(value) > 5 and len(text) >= len(value) and fuzz.partial_ratio(value, text.lower()) >= 78
 
 
-def _is_held(reading: Reading, run: Run) -> bool:
-    return any(labels[run.start] == run.label for slot, labels in reading.labels.items() if slot != run.slot)
+def _is_implied(reading: Reading, run: Run) -> bool:
+    """Cambridge is taken for granted as one end of a journey, and a taxi links the venues booked."""
+    domain, _, part = run.slot.partition("-")
+    if part in _PARAPHRASED or run.label == ("cambridge",) or reading.user[run.start].has(_REFERS):
+        return True
+    return domain == "taxi" and any(
+        labels[run.start] == run.label for slot, labels in reading.labels.items() if slot != run.slot
+    )
 
 
 def _means_hotel(reading: Reading, turn: int, run: Run) -> bool:

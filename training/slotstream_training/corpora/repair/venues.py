@@ -16,7 +16,8 @@ _USES = (
     r"|fee|their|(what|which) (area|type|kind|part)|(what is|whats) the (area|price|type)|more (about|information)"
 )
 _ELSEWHERE = (
-    r"another|different|other (option|suggestion|choice|one|place|hotel|restaurant)s?|(something|anything|somewhere) else"
+    r"another|different|other (option|suggestion|choice|one|place|hotel|restaurant)s?"
+    r"|(something|anything|somewhere) else"
     r"|((how|what) about|(are|is) there|do you have) (?!(\w+ )?(entra|admis|fee|addr|phone|post))(an?|any\w*)"
     r"|instead|rather|not interested"
     r"|(dont|do not) (want|like) (that|it)"
