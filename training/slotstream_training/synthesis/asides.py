@@ -1,18 +1,19 @@
 """Turns that leave the state alone, although some of them are full of values."""
 
+from slotstream.turn import Act
 from slotstream_training.synthesis import parts
 from slotstream_training.synthesis.grammar import Subject
 from slotstream_training.synthesis.phrasebook import Profile, spoken
-from slotstream_training.synthesis.prompts import Exchange
+from slotstream_training.synthesis.prompts import Exchange, Prompt
 from slotstream_training.synthesis.scene import Scene
 
 
-def _slot(scene: Scene) -> Profile:
+def any_slot(scene: Scene) -> Profile:
     topic = scene.topic if scene.topic is not None else scene.pick(list(scene.book.topics))
     return scene.some(scene.book.topics[topic])[0]
 
 
-def _mention(scene: Scene, profile: Profile, *taken: str | None) -> Subject:
+def mention(scene: Scene, profile: Profile, *taken: str | None) -> Subject:
     return scene.value(profile, scene.draw(profile, *taken), literal=True)
 
 
@@ -20,25 +21,22 @@ def chat(scene: Scene) -> Exchange:
     return Exchange("chat", scene.sentence(scene.topic), {})
 
 
+def answer_idly(scene: Scene) -> Exchange:
+    """A yes or a no to a question that is about no slot, such as "anything else?", or to none at all."""
+    subject = scene.sentence(scene.topic)
+    prompt = Prompt("bot_idle_question", subject, [Act("act_more")]) if scene.chance(0.75) else None
+    return Exchange("idle_answer", subject, {}, prompt, elliptical=True)
+
+
 def digress(scene: Scene) -> Exchange:
     """A value in a story, an idiom or somebody else's life."""
-    return Exchange("digression", _mention(scene, _slot(scene)), {})
-
-
-def with_digression(scene: Scene, exchange: Exchange) -> Exchange:
-    """The same turn with such a value before or after it, often one of a slot that it really sets."""
-    names = list(exchange.changes)
-    profile = scene.book.profiles[scene.pick(names)] if names and scene.chance(0.6) else _slot(scene)
-    said = exchange.subject.say(exchange.rule, scene.rng.random)
-    mention = _mention(scene, profile, exchange.changes.get(profile.name))
-    subject = Subject(mention.rules, {**mention.holes, "said": said}, {})
-    return exchange._replace(rule="with_digression", subject=subject)
+    return Exchange("digression", mention(scene, any_slot(scene)), {})
 
 
 def enquire(scene: Scene) -> Exchange | None:
     """ "Is it expensive?" asks about the venue at hand and sets nothing."""
-    profile = _slot(scene)
-    subject = _mention(scene, profile)
+    profile = any_slot(scene)
+    subject = mention(scene, profile)
     if not scene.state or "enquiry" not in subject.rules.names:
         return None
     requested = (profile.name,) if profile.name in scene.book.schema.requestable else ()
@@ -64,7 +62,7 @@ def request(scene: Scene) -> Exchange | None:
 
 def off_list(scene: Scene) -> Exchange | None:
     """A value that neither the schema nor the session has."""
-    profile = _slot(scene)
+    profile = any_slot(scene)
     if profile.slot.type != "list" or profile.name in scene.state or not (value := scene.invent(profile)):
         return None
     if not scene.book.value_words.isdisjoint(value.split()) or value in scene.added.get(profile.name, ()):

@@ -29,6 +29,12 @@ def _contrast(scene: Scene, profile: Profile, scope: str, old: str) -> Part:
     if profile.slot.type == "boolean" or new == old:
         return stated(scene, profile, new)
     before, after = scene.value(profile, old, literal=True), scene.value(profile, new, literal=True)
+    if scene.chance(0.07):
+        second = scene.value(profile, scene.draw(profile, old, new), literal=True)
+        if second.holes != after.holes and scope == "slip":
+            before = scene.about(profile, scope, old=[before], new=[second])
+        elif second.holes != after.holes and profile.slot.type == "list":
+            before = scene.about(profile, "two_values", one=[before], other=[second])
     subject = scene.about(profile, scope, old=[before], new=[after])
     return Part(profile, subject, {profile.name: new}, scope == "slip" and "head" not in after.rules.names)
 
@@ -49,7 +55,11 @@ def refused(scene: Scene, profile: Profile) -> Part:
         return preferred(scene, profile)
     held = scene.held(profile)
     value = held if held and scene.chance(0.5) else scene.draw(profile)
-    subject = scene.about(profile, "refuse", old=[scene.value(profile, value, literal=True)])
+    old = scene.value(profile, value, literal=True)
+    if scene.chance(0.15):
+        second = scene.value(profile, scene.draw(profile, value), literal=True)
+        old = scene.about(profile, "two_values", one=[old], other=[second])
+    subject = scene.about(profile, "refuse", old=[old])
     return Part(profile, subject, {profile.name: None} if value == held else {})
 
 
@@ -58,7 +68,13 @@ def waived(scene: Scene, profile: Profile) -> Part:
     if profile.usage.venue or profile.usage.essential:
         return stated(scene, profile)
     if held := scene.held(profile):
-        subject = scene.about(profile, "retract", "waive", old=[scene.value(profile, held, literal=True)])
+        subject = scene.about(
+            profile,
+            f"retract_{profile.slot.type}",
+            "retract",
+            "waive",
+            old=[scene.value(profile, held, literal=True)],
+        )
     else:
         subject = scene.about(profile, "waive")
     return Part(profile, subject, {profile.name: DONTCARE})
@@ -80,7 +96,8 @@ def sources(scene: Scene, profile: Profile) -> list[Profile]:
 def copied(scene: Scene, profile: Profile, source: Profile) -> Part:
     """Coreference. The source may go unnamed ("the same day") when every candidate agrees."""
     agreed = len({scene.held(other) for other in sources(scene, profile)}) == 1
-    scopes = ("copy", "only_source") if agreed and scene.chance(0.6) else ("copy",)
+    unnamed = agreed and scene.chance(0.6)
+    scopes = ("copy", f"{profile.kind}:unnamed", "unnamed") if unnamed else ("copy",)
     subject = scene.about(profile, *scopes, source=[scene.about(source)])
     return Part(profile, subject, {profile.name: scene.held(source)})
 

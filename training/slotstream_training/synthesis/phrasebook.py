@@ -52,6 +52,10 @@ class Language(_Settings):
     rewrites: tuple[tuple[str, str], ...]
     # Pattern and replacement, for people who type in a hurry.
     shorthand: tuple[tuple[str, str], ...]
+    # Pairs of values that make a list slot a yes-or-no one, the yes first.
+    truths: tuple[tuple[str, str], ...]
+    # Picks what a slot is called out of its description.
+    described_name: str
     # "type:name" pattern -> usage, for slots that no phrasebook describes.
     guesses: dict[str, Usage]
 
@@ -65,6 +69,8 @@ class Profile:
     scopes: tuple[str, ...]
     # The other slots of its topic for which a bare value could be meant.
     rivals: tuple[str, ...]
+    # Whether another topic has a slot that the same words could be about.
+    shared: bool
 
 
 class Phrasebook:
@@ -81,6 +87,7 @@ class Phrasebook:
         for stem in (*self.language.grammars, *self.domain.grammars):
             self.grammar.read((folder / f"{stem}.grammar").read_text("utf-8"), f"{stem}.grammar")
 
+        self._slots = {name: self._as_spoken(slot) for name, slot in schema.slots.items()}
         usages = {slot: self.domain.slots.get(slot) or self._guess(slot) for slot in schema.slots}
         self.profiles = {slot: self._profile(slot, usages) for slot in schema.slots}
         self.topics: dict[str, list[Profile]] = {}
@@ -96,30 +103,40 @@ class Phrasebook:
             for word in phrase.lower().split()
         )
 
+    def _as_spoken(self, slot: Slot) -> Slot:
+        """Nobody says "true": a list of just the two truth values is talked about as a boolean."""
+        by_word = {value.lower(): value for value in slot.values}
+        for pair in self.language.truths:
+            if slot.type == "list" and by_word.keys() == set(pair):
+                return slot.model_copy(update={"type": "boolean", "values": tuple(map(by_word.get, pair))})
+        return slot
+
     def _guess(self, name: str) -> Usage:
-        key = f"{self.schema.slots[name].type}:{spoken(name)}"
+        key = f"{self._slots[name].type}:{spoken(name)}"
         matches = (usage for pattern, usage in self.language.guesses.items() if re.fullmatch(pattern, key))
         return next(matches, Usage())
 
     def _profile(self, name: str, usages: dict[str, Usage]) -> Profile:
-        slot, usage = self.schema.slots[name], usages[name]
+        slot, usage = self._slots[name], usages[name]
         values = set(slot.values)
         rivals = tuple(
             other
-            for other, peer in self.schema.slots.items()
+            for other, peer in self._slots.items()
             if other != name and usages[other].topic == usage.topic and peer.type == slot.type
             if slot.type != "list" or not values.isdisjoint(peer.values)
         )
         own = f"slot:{name}"
         called = [*slot.names, spoken(name.removeprefix(usage.topic))]
-        if not usage.like and 0 < len(slot.description.split()) <= 4:
-            called.append(slot.description.lower())
+        if described := re.fullmatch(self.language.described_name, slot.description.lower()):
+            called += [described["name"]] * 2
         self.grammar.add(own, "listed_name", [(text,) for text in called])
         # A value that could belong to another slot needs its slot's name beside it.
         wording = ("named",) if rivals or slot.type == "number" else ()
         form = ("boolean",) if slot.type == "boolean" else (*wording, slot.type)
         scopes = (own, *usage.like, f"topic:{usage.topic}", *form)
-        return Profile(name, slot, usage, usage.like[-1] if usage.like else own, scopes, rivals)
+        kind = usage.like[-1] if usage.like else own
+        shared = any(other.like[-1:] == (kind,) and other.topic != usage.topic for other in usages.values())
+        return Profile(name, slot, usage, kind, scopes, rivals, shared)
 
     def _example(self, rule: str, text: str) -> tuple[str, tuple[Profile, ...]]:
         pieces = _ANNOTATION.split(text)

@@ -1,6 +1,6 @@
 """The bot's side of an exchange. Nothing that it says changes the state until the user accepts it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from slotstream.turn import Act
@@ -28,6 +28,10 @@ class Exchange(NamedTuple):
     requested: tuple[str, ...] = ()
     # Whether the words ("make it 5", "whatever") would be taken for the answer to a question.
     elliptical: bool = False
+
+
+# Makes up the next exchange, or gives None where the dialogue so far does not allow its kind.
+Move = Callable[[Scene], Exchange | None]
 
 
 def question(scene: Scene, profiles: Sequence[Profile]) -> Prompt:

@@ -2,9 +2,10 @@
 
 from slotstream.schema import DONTCARE
 from slotstream_training.synthesis import parts, prompts
+from slotstream_training.synthesis.grammar import Subject
 from slotstream_training.synthesis.parts import Changes, Part
 from slotstream_training.synthesis.phrasebook import Profile
-from slotstream_training.synthesis.prompts import Exchange, Prompt
+from slotstream_training.synthesis.prompts import Exchange, Move, Prompt
 from slotstream_training.synthesis.scene import Scene
 
 
@@ -137,3 +138,24 @@ def consider_venue(scene: Scene) -> Exchange | None:
     return Exchange(
         "book_venue" if said else "yes_to_venue", subject, {**accepted, **parts.changes_of(said)}, prompt
     )
+
+
+def on_new_topic(reply: Move) -> Move:
+    """The same reply where it is the bot that brings the topic up."""
+
+    def move(scene: Scene) -> Exchange | None:
+        current, topic = scene.topic, scene.pick(list(scene.book.topics))
+        if topic == current:
+            return None
+        scene.topic = topic
+        exchange = reply(scene)
+        scene.topic = current
+        if exchange is None or (prompt := exchange.prompt) is None:
+            return None
+        profiles = [scene.book.profiles[act.slot] for act in prompt.acts if act.slot in scene.book.profiles]
+        if any(profile.shared for profile in profiles) or scene.chance(0.5):
+            said = {"said": prompt.subject.say(prompt.rule, scene.rng.random)}
+            prompt = Prompt("bot_on_topic", Subject(scene.sentence(topic).rules, said, {}), prompt.acts)
+        return exchange._replace(prompt=prompt, topic=topic)
+
+    return move

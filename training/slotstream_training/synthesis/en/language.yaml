@@ -31,11 +31,16 @@ shorthand:
   - ['\bto be honest\b', 'tbh']
   - ['^I (?=need|want)', '']
 
+truths: [['yes', 'no'], ['true', 'false']]
+described_name: '(whether .*?\b(has|have|allows|offers|includes|wants|needs) )?(an? |the )?(?P<name>(?!whether|where|when|how)\w+( \w+){0,3})'
+
 # The first pattern that matches a slot's "type:name" says how it is talked about.
 guesses:
   'list:(area|district|neighbou?rhood)': {like: [area]}
   'list:price ?(range|level)': {like: [price]}
   'list:(food|cuisine)( type)?': {like: [food]}
+  'list:near(by)?': {like: [landmark]}
+  'list:((venue|restaurant|hotel) )?name': {like: [venue], venue: true, weight: 0.5}
   'list:(week ?)?day': {like: [day]}
   'list:(origin|from|departure)( (city|station|airport|location|place))?': {like: [origin], essential: true}
   'list:(destination|to)( (city|station|airport|location|place))?': {like: [destination], essential: true}

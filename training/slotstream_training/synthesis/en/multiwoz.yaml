@@ -2,7 +2,7 @@ grammars: [dining, tourism]
 accepts_venues: true
 slots:
   restaurant-food: {topic: restaurant, like: [food], weight: 1.4}
-  restaurant-area: {topic: restaurant, like: [area]}
+  restaurant-area: {topic: restaurant, like: [meal_area, area]}
   restaurant-pricerange: {topic: restaurant, like: [meal_price, price]}
   restaurant-name: {topic: restaurant, like: [restaurant_name, venue], venue: true, weight: 0.8}
   restaurant-bookday: {topic: restaurant, like: [day], booking: true}

@@ -1,0 +1,65 @@
+"""Puts exchanges into words and keeps their labels."""
+
+from collections.abc import Sequence
+from random import Random
+
+from slotstream.turn import Act, Hypothesis, Turn
+from slotstream_training.dialogues import LabelledTurn, State
+from slotstream_training.synthesis import parts, prompts
+from slotstream_training.synthesis.elaborations import elaborate
+from slotstream_training.synthesis.noise import Habits, Noise
+from slotstream_training.synthesis.phrasebook import Phrasebook
+from slotstream_training.synthesis.prompts import Move
+from slotstream_training.synthesis.scene import Scene
+
+
+class Writer:
+    """Writes one dialogue, with one user's habits and one bot's style."""
+
+    def __init__(self, book: Phrasebook, noise: Noise, rng: Random) -> None:
+        self.scene = Scene(book, rng)
+        self.turns: list[LabelledTurn] = []
+        self._noise = noise
+        self._habits = Habits.draw(rng)
+        self._talkative = self.scene.pick((0.0, 0.0, 0.5, 1.0, 1.0))
+        self._text, self._acts = self.scene.pick(((True, False),) * 5 + ((True, True), (False, True)))
+
+    def write(self, moves: Sequence[Move], *, editable: bool = True) -> None:
+        """Adds one turn, by the first of the moves drawn that the dialogue so far allows."""
+        scene, random = self.scene, self.scene.rng.random
+        edits = backend_edit(scene) if editable and scene.chance(0.03) else {}
+        if edits:
+            scene.state, scene.recent = changed(scene.state, edits), ()
+        while (exchange := scene.pick(moves)(scene)) is None:
+            pass
+        exchange = elaborate(scene, exchange)
+        prompt = exchange.prompt
+        if prompt is None and scene.chance(self._talkative):
+            prompt = prompts.harmless(scene, exchange)
+        system, acts = "", list[Act]()
+        if prompt and self._text:
+            system = self._noise.bot(prompt.subject.say(prompt.rule, random))
+        if prompt and self._acts:
+            names = {act.act: prompt.subject.say(act.act, random) for act in prompt.acts}
+            acts = [act._replace(act=names[act.act]) for act in prompt.acts]
+        text = self._noise.user(exchange.subject.say(exchange.rule, random), self._habits, scene.rng)
+        scene.state, scene.recent = changed(scene.state, exchange.changes), tuple(exchange.changes)
+        if exchange.topic is not None:
+            scene.topic = exchange.topic
+        turn = Turn((Hypothesis(text),), system, tuple(acts))
+        self.turns.append(LabelledTurn(turn, scene.state, exchange.requested, edits=edits))
+
+    def values(self) -> dict[str, tuple[str, ...]]:
+        return {slot: tuple(values) for slot, values in self.scene.added.items() if values}
+
+
+def backend_edit(scene: Scene) -> parts.Changes:
+    if scene.state and scene.chance(0.5):
+        return {scene.pick(list(scene.state)): None}
+    profile = scene.pick(list(scene.book.profiles.values()))
+    return {profile.name: scene.draw(profile)}
+
+
+def changed(state: State, changes: parts.Changes) -> State:
+    merged = state | {slot: () if value is None else (value,) for slot, value in changes.items()}
+    return {slot: values for slot, values in merged.items() if values}
