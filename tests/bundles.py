@@ -13,6 +13,7 @@ from slotstream_training.networks.tracker import TrackerNetwork
 
 VECTORS = SHIPPED / "english.npz"
 VOCABULARY = ["i", "want", "no", "please", "<time>"]
+_WORDS = "i want to go from leeds york hull new town at five past 7 pm two seats, no bike? hello yrok"
 _TOWNS = Slot(values=("leeds", "york", "hull", "new york", "new town"))
 # Every type of slot, and two that can copy from each other.
 TRAVEL = Schema(
@@ -22,6 +23,7 @@ TRAVEL = Schema(
         "seats": Slot(type="number"),
         "leave": Slot(type="time"),
         "bike": Slot(type="boolean"),
+        "passenger": Slot(type="text"),
     },
     requestable=("price", "platform"),
     methods=("search", "book"),
@@ -33,6 +35,8 @@ def untrained_network(schema, width=16, seed=0):
     vectors = Vectors.load(VECTORS)
     sizes = Sizes(word=width, encoder=width, backward=width, turn=width, slot=width, slot_state=width)
     network = TrackerNetwork(Domain.of(schema, vectors, len(VOCABULARY), sizes), sizes)
+    if network.tagger:
+        torch.nn.init.constant_(network.tagger.biases, -1.2)
     return network.eval(), Featuriser(schema, vectors, VOCABULARY)
 
 
@@ -46,30 +50,7 @@ def untrained_bundle(folder, schema, width=16, seed=0, *, restless=False):
 
 
 def random_text(rng, most=12):
-    words = [
-        "i",
-        "want",
-        "to",
-        "go",
-        "from",
-        "leeds",
-        "york",
-        "hull",
-        "new",
-        "town",
-        "at",
-        "five",
-        "past",
-        "7",
-        "pm",
-        "two",
-        "seats,",
-        "no",
-        "bike?",
-        "hello",
-        "yrok",
-    ]
-    return " ".join(rng.choices(words, k=rng.randint(0, most)))
+    return " ".join(rng.choices(_WORDS.split(), k=rng.randint(0, most)))
 
 
 def random_turn(rng):

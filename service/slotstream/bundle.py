@@ -21,6 +21,8 @@ SCHEMA = "schema.json"
 VOCABULARY = "vocabulary.txt"
 ENCODER = "encoder.onnx"
 TRACKER = "tracker.onnx"
+# Only where the schema has text slots.
+TAGGER = "tagger.onnx"
 
 
 class Capabilities(msgspec.Struct, frozen=True):
@@ -108,7 +110,8 @@ def _read(folder: Path) -> Bundle:
             f"the bundle in {folder} has format {found}, and this slotstream reads format {FORMAT}; upgrade it"
         )
     manifest = msgspec.json.decode(text, type=Manifest)
-    paths = {name: folder / name for name in (SCHEMA, VOCABULARY, ENCODER, TRACKER, manifest.vectors)}
+    names = (SCHEMA, VOCABULARY, ENCODER, TRACKER, manifest.vectors, *manifest.files)
+    paths = {name: folder / name for name in names}
     if not paths[manifest.vectors].exists() and (SHIPPED / manifest.vectors).exists():
         paths[manifest.vectors] = SHIPPED / manifest.vectors
     for name, path in paths.items():

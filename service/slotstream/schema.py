@@ -15,8 +15,8 @@ class Slot(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     description: str = ""
-    type: Literal["list", "number", "time", "boolean"] = "list"
-    # For a number, the values that can be meant without being said ("just me" is 1).
+    type: Literal["list", "text", "number", "time", "boolean"] = "list"
+    # For a number, the values that can be meant without being said ("just me" is 1). For text, known ones.
     values: tuple[str, ...] = ()
     synonyms: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     # What people call the slot itself: "part of town", "wifi".
@@ -46,3 +46,7 @@ class Schema(BaseModel):
     methods: tuple[str, ...] = ()
     examples: tuple[str, ...] = ()
     language: str = "en"
+
+    def of_type(self, kind: str) -> list[int]:
+        """The positions of the slots of one type."""
+        return [index for index, slot in enumerate(self.slots.values()) if slot.type == kind]

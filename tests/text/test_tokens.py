@@ -89,7 +89,7 @@ _PIECES = st.sampled_from(
 @given(st.lists(_PIECES | st.text(max_size=4)).map(" ".join))
 def test_any_text_gives_words_that_can_be_quoted_in_order(text):
     tokens = tokenise(text, ENGLISH)
-    spans = [tokens.span(at, at + 1) for at in range(len(tokens.words))]
+    spans = tokens.offsets()
     offsets = [offset for span in spans for offset in span]
     assert all(tokens.words) and len(tokens.marks) == len(tokens.words)
     assert offsets == sorted(offsets) and all(start < end for start, end in spans)

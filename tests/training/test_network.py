@@ -26,7 +26,7 @@ def exported(tmp_path_factory):
 
 
 def energy_inputs(network):
-    return torch.randn(4, 5, 20), torch.randn(4, network.sizes.slot), network.slot_vectors()
+    return torch.randn(4, len(TRAVEL.slots), 20), torch.randn(4, network.sizes.slot), network.slot_vectors()
 
 
 def test_the_energys_gradient_is_autograds():
@@ -64,7 +64,7 @@ def test_the_engine_holds_the_beliefs_that_training_computes(exported, monkeypat
         for _ in range(8)
     ]
     with torch.no_grad():
-        outcome = unroll(network, Batcher(TRAVEL, featuriser, network.domain, "cpu").batch(dialogues, rng))
+        outcome = unroll(network, Batcher(TRAVEL, featuriser, network.domain).batch(dialogues, network, rng))
 
     memories, unset = [Memory()] * len(dialogues), []
     for turns in zip(*(dialogue.turns for dialogue in dialogues), strict=True):

@@ -2,23 +2,31 @@
 
 import random
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from slotstream.inference.features import Featuriser
+from slotstream.inference.features import SPEAKER, Featuriser, Prepared
 from slotstream.inference.memory import UNSET
-from slotstream.inference.packing import pack
+from slotstream.inference.packing import Packed, pack
 from slotstream.schema import DONTCARE, Schema
-from slotstream_training.dialogues import Dialogue
+from slotstream.text.tokens import fold
+from slotstream.text.vectors import Floats
+from slotstream_training.dialogues import Dialogue, LabelledTurn
 from slotstream_training.networks.reading import PackedTurns
 from slotstream_training.networks.shape import Domain
+from slotstream_training.networks.tracker import TrackerNetwork
+from slotstream_training.tagging import Tagging
 
 # Values are numbered within each dialogue: first these, then the closed values, then whatever else turns up.
 UNSET_ID, DONTCARE_ID, NOTHING_ID = 0, 1, 2
 NO_LABEL = -1
+# Hiding a matched value's words teaches pointing; hiding learned vectors teaches reading unseen words.
+HIDDEN_VALUES, HIDDEN_WORDS, HIDDEN_IDS = 0.2, 0.02, 0.1
+RESTARTS = 0.01
 
 
 class Labels(NamedTuple):
@@ -37,31 +45,95 @@ class Labels(NamedTuple):
 class Batch(NamedTuple):
     turns: PackedTurns
     labels: Labels
+    # Where the text slots' values stand, for `tagging_loss`.
+    spans: Tensor
     # [S, C], the number of values, and how many dialogues reach each turn.
     closed: Tensor
     values: int
     counts: list[int]
 
 
+class Numbering(dict[str, int]):
+    """Numbers values as they turn up. Spellings that differ only in case or punctuation share a number."""
+
+    def __missing__(self, value: str) -> int:
+        plain = "".join(filter(str.isalnum, fold(value))) or value
+        self[value] = self.setdefault(plain, len(self))
+        return self[value]
+
+
+def hide_words(rows: Tensor, slots: int) -> Tensor:
+    flags = SPEAKER - 2 * slots
+    chance = torch.rand(rows.shape[:2], device=rows.device)
+    matched = rows[..., flags : flags + slots].any(-1)
+    rows[..., :flags] *= (chance > torch.where(matched, HIDDEN_VALUES, HIDDEN_WORDS))[..., None]
+    rows[..., 0] *= chance < 1 - HIDDEN_IDS
+    return rows
+
+
 class Batcher:
-    def __init__(self, schema: Schema, featuriser: Featuriser, domain: Domain, device: torch.device) -> None:
-        self._schema, self._featuriser, self._device = schema, featuriser, device
+    def __init__(self, schema: Schema, featuriser: Featuriser, domain: Domain) -> None:
+        self._schema, self._featuriser = schema, featuriser
+        self._tagging = Tagging(featuriser, domain.text_slots)
         self._slots = {name: index for index, name in enumerate(schema.slots)}
-        self._ids = {UNSET: UNSET_ID, DONTCARE: DONTCARE_ID, "\0": NOTHING_ID}
+        self._ids = Numbering({UNSET: UNSET_ID, DONTCARE: DONTCARE_ID, "\0": NOTHING_ID})
         self._closed = torch.full(domain.has_value.shape, NOTHING_ID)
         for slot, values in enumerate(domain.closed_values.values()):
             for column, value in enumerate(values):
-                self._closed[slot, column] = self._ids.setdefault(value, len(self._ids))
+                self._closed[slot, column] = self._ids[value]
 
-    def batch(self, dialogues: Sequence[Dialogue], rng: random.Random, restart_rate: float = 0.0) -> Batch:
+    def batch(
+        self,
+        dialogues: Sequence[Dialogue],
+        network: TrackerNetwork,
+        rng: random.Random,
+        help_rate: float = 0.0,
+    ) -> Batch:
+        """For a network in training, some words are hidden and some turns restart."""
         dialogues = sorted(dialogues, key=lambda dialogue: -len(dialogue.turns))
         counts = [sum(len(d.turns) > number for d in dialogues) for number in range(len(dialogues[0].turns))]
         order = [
             (row, dialogues[row].turns[number]) for number, count in enumerate(counts) for row in range(count)
         ]
         prepared = [self._featuriser.prepare(turn.turn, dialogues[row].values) for row, turn in order]
-        packed = pack(prepared, self._featuriser)
 
+        def tensor(array: NDArray[Any]) -> Tensor:
+            return torch.from_numpy(array).to(network.descriptions.device)
+
+        def seen(rows: Floats) -> Tensor:
+            return hide_words(tensor(rows), len(self._slots)) if network.training else tensor(rows)
+
+        @torch.no_grad()
+        def tag(rows: Floats) -> Floats:
+            assert network.tagger is not None
+            slots = network.slot_vectors()
+            tags: Floats = network.tagger(network.words(seen(rows), slots), slots).cpu().numpy()
+            return tags
+
+        spans = np.zeros((0, 4), np.int64)
+        if network.tagger:
+            phrases = [self._tagging.phrases(dialogue) for dialogue in dialogues]
+            prepared, spans = self._tagging.propose(
+                prepared, [phrases[row] for row, _ in order], tag, rng, help_rate
+            )
+        packed = pack(prepared, self._featuriser)
+        restarts = np.array([network.training and rng.random() < RESTARTS for _ in order])
+        numberings = [Numbering(self._ids) for _ in dialogues]
+        arrays = {name: tensor(array) for name, array in packed.arrays.items()} | {
+            "rows": seen(packed.arrays["rows"])
+        }
+        labels = Labels(*map(tensor, self._labels(order, prepared, packed, restarts, numberings)))
+        closed = self._closed.to(labels.gold.device)
+        return Batch(PackedTurns(**arrays), labels, tensor(spans), closed, max(map(len, numberings)), counts)
+
+    def _labels(
+        self,
+        order: list[tuple[int, LabelledTurn]],
+        prepared: list[Prepared],
+        packed: Packed,
+        restarts: NDArray[np.bool_],
+        numberings: list[Numbering],
+    ) -> tuple[NDArray[Any], ...]:
         slots, schema, size = self._slots, self._schema, len(order)
         most_gold = max((len(values) for _, turn in order for values in turn.state.values()), default=1)
         mentions = np.full(packed.arrays["kinds"].shape, NOTHING_ID)
@@ -69,15 +141,13 @@ class Batcher:
         gold = np.full((size, len(slots), most_gold), NOTHING_ID)
         gold[..., 0] = UNSET_ID
         edits = np.full((size, len(slots)), NO_LABEL)
-        restarts = np.array([rng.random() < restart_rate for _ in order])
         requested = np.full((size, len(schema.requestable)), NO_LABEL, np.float32)
 
-        numbering = [dict(self._ids) for _ in dialogues]
-        last_heard: list[list[dict[str, str]]] = [[{}, {}] for _ in dialogues]
+        last_heard: list[list[dict[str, str]]] = [[{}, {}] for _ in numberings]
         for at, (row, turn) in enumerate(order):
-            ids = numbering[row]
+            ids = numberings[row]
             for column, (mention, _) in enumerate(packed.mentions[at]):
-                mentions[at, column] = ids.setdefault(mention.value, len(ids))
+                mentions[at, column] = ids[mention.value]
             for speaker, before in enumerate(last_heard[row]):
                 if restarts[at] or turn.edits:
                     before = {} if restarts[at] else {s: v for s, v in before.items() if s not in turn.edits}
@@ -85,20 +155,21 @@ class Batcher:
                     heard[at, slots[slot], speaker] = ids[value]
                 last_heard[row][speaker] = self._featuriser.heard(before, prepared[at].utterances[speaker])
             for slot, values in turn.state.items():
-                for column, value in enumerate(dict.fromkeys(values)):
-                    gold[at, slots[slot], column] = ids.setdefault(value, len(ids))
+                for column, number in enumerate(dict.fromkeys(ids[value] for value in values)):
+                    gold[at, slots[slot], column] = number
             for slot, edit in turn.edits.items():
-                edits[at, slots[slot]] = ids.setdefault(edit or UNSET, len(ids))
+                edits[at, slots[slot]] = ids[edit or UNSET]
             if turn.requested is not None:
                 requested[at] = [name in turn.requested for name in schema.requestable]
 
         methods = np.array([schema.methods.index(t.method) if t.method else NO_LABEL for _, t in order])
-        scored = np.array([turn.scored for _, turn in order])
-        labels = (mentions, heard, gold, edits, restarts, requested, methods, scored)
-        return Batch(
-            PackedTurns(**{name: torch.from_numpy(a).to(self._device) for name, a in packed.arrays.items()}),
-            Labels(*(torch.from_numpy(array).to(self._device) for array in labels)),
-            self._closed.to(self._device),
-            max(map(len, numbering)),
-            counts,
+        return (
+            mentions,
+            heard,
+            gold,
+            edits,
+            restarts,
+            requested,
+            methods,
+            np.array([t.scored for _, t in order]),
         )

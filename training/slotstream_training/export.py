@@ -52,11 +52,19 @@ class EncoderGraph(_Graph):
         return encoded, carry
 
 
+class TaggerGraph(_Graph):
+    def forward(self, rows: Tensor, encoded: Tensor) -> Tensor:
+        network = self.network
+        assert network.tagger is not None
+        tags: Tensor = network.tagger(network.reader.in_context(rows, encoded), network.slot_vectors())
+        return tags
+
+
 class TrackerGraph(_Graph):
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         *packed, encoded, summary, held, energy, turn_state, slot_state = inputs
         network, slots = self.network, self.network.slot_vectors()
-        reading = network.reader(PackedTurns(*packed), encoded, slots)
+        reading = network.reader(PackedTurns(*packed), network.reader.in_context(packed[0], encoded), slots)
         history = History(turn_state.float(), slot_state.float())
         sources, logits, history = network.step(reading, summary, held, history, slots, energy)
         intents = logits.sigmoid()
@@ -104,9 +112,15 @@ def _write_bundle(
     )
     (folder / bundle.VOCABULARY).write_text("\n".join(vocabulary) + "\n", "utf-8")
     (folder / vectors.name).write_bytes(vectors.read_bytes())
-    names = (bundle.SCHEMA, bundle.VOCABULARY, bundle.ENCODER, bundle.TRACKER, vectors.name)
+    if network.tagger:
+        _write(
+            TaggerGraph(network),
+            {n: inputs[n] for n in ("rows", "encoded")},
+            ["tags"],
+            folder / bundle.TAGGER,
+        )
     manifest = bundle.Manifest(
-        files={name: bundle.checksum(folder / name) for name in names},
+        files={path.name: bundle.checksum(path) for path in sorted(folder.iterdir())},
         vectors=vectors.name,
         state={name: tuple(state.shape[1:]) for name, state in network.blank_history(1)._asdict().items()},
         closed_values=network.domain.closed_values,
@@ -128,8 +142,14 @@ def check(network: TrackerNetwork, featuriser: Featuriser, exported: bundle.Bund
     runtime = Runtime(exported, "cpu")
     for turns, length, hypotheses in (1, 0, 1), (1, 1, 1), (2, 17, 1), (9, 60, 4):
         inputs = _example(network, exported.schema, featuriser, turns, length, hypotheses)
-        got = runtime.track({name: tensor.numpy() for name, tensor in inputs.items() if name != "encoded"})
-        for name, wanted in zip(_OUTPUTS, TrackerGraph(network)(*inputs.values()), strict=True):
+        arrays = {name: tensor.numpy() for name, tensor in inputs.items()}
+        arrays["encoded"] = runtime.encode_whole(arrays["rows"])
+        got = runtime.track(arrays)
+        expected = dict(zip(_OUTPUTS, TrackerGraph(network)(*inputs.values()), strict=True))
+        if network.tagger:
+            got["tags"] = runtime.tag(arrays["rows"], arrays["encoded"])
+            expected["tags"] = TaggerGraph(network)(inputs["rows"], inputs["encoded"])
+        for name, wanted in expected.items():
             if not (gap := np.abs(got[name] - wanted.numpy()).max()) <= TOLERANCE:
                 raise BundleError(
                     f"ONNX and torch differ by {gap:.3g} in {name}, at {turns} turns of {length} words"

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
 from tqdm import tqdm
 
-from slotstream.inference.features import SPEAKER
 from slotstream_training.batches import Batch, Batcher
+from slotstream_training.dialogues import Dialogue
 from slotstream_training.mixture import Mixture, in_batches
 from slotstream_training.networks.tracker import TrackerNetwork
 from slotstream_training.optimiser import Optimiser
@@ -19,9 +18,6 @@ from slotstream_training.recipes import Recipe
 from slotstream_training.recursion import loss, unroll
 
 WARM_UP, COOL_DOWN, FORCING_ENDS = 0.03, 0.7, 0.5
-# Hiding a matched value's words teaches pointing; hiding learned vectors teaches reading unseen words.
-HIDDEN_VALUES, HIDDEN_WORDS, HIDDEN_IDS = 0.2, 0.02, 0.1
-RESTARTS = 0.01
 # Some batches skip the loop, so that the local solution is a sound start by itself.
 WITHOUT_ENERGY = 0.15
 _SHARPNESSES = (0.7, 0.8, 0.9, 1.0, 1.15, 1.3, 1.5)
@@ -34,9 +30,13 @@ class DevScore(NamedTuple):
     overconfidence: float
 
 
+def dev_batches(network: TrackerNetwork, batcher: Batcher, dev: Sequence[Dialogue]) -> list[Batch]:
+    """Made anew for each network, since its tagger supplies some of the mentions."""
+    return [batcher.batch(group, network.eval(), random.Random(0)) for group in in_batches(dev, 256)]
+
+
 @torch.no_grad()
 def score(network: TrackerNetwork, batches: Sequence[Batch]) -> DevScore:
-    network.eval()
     outcomes = [unroll(network, batch) for batch in batches]
     joint = torch.cat([o.right.all(-1)[b.labels.scored] for o, b in zip(outcomes, batches, strict=True)])
     losses = torch.stack([loss(o, b.labels) for o, b in zip(outcomes, batches, strict=True)])
@@ -54,14 +54,6 @@ def calibrate(network: TrackerNetwork, dev: Sequence[Batch]) -> None:
     network.sharpness.fill_(min(_SHARPNESSES, key=error))
 
 
-def hide_words(rows: Tensor, slots: int) -> None:
-    flags = SPEAKER - 2 * slots
-    chance = torch.rand(rows.shape[:2], device=rows.device)
-    matched = rows[..., flags : flags + slots].any(-1)
-    rows[..., :flags] *= (chance > torch.where(matched, HIDDEN_VALUES, HIDDEN_WORDS))[..., None]
-    rows[..., 0] *= chance < 1 - HIDDEN_IDS
-
-
 class Fit:
     """Each epoch is seeded by its number, so a resumed run ends exactly where an unbroken one would."""
 
@@ -73,7 +65,7 @@ class Fit:
         self.history: list[DevScore] = []
 
     def run(
-        self, mixture: Mixture, batcher: Batcher, dev: Sequence[Batch], checkpoint: Path, run_id: str
+        self, mixture: Mixture, batcher: Batcher, dev: Sequence[Dialogue], checkpoint: Path, run_id: str
     ) -> None:
         parts: dict[str, Any] = {
             "network": self._network,
@@ -91,7 +83,7 @@ class Fit:
             tqdm.write(f"Resuming from {checkpoint}, after epoch {len(self.history)}")
         for epoch in range(len(self.history), self._recipe.epochs):
             train_loss = self._epoch(epoch, mixture, batcher)
-            self.history.append(result := score(self._averaged, dev))
+            self.history.append(result := score(self._averaged, dev_batches(self._averaged, batcher, dev)))
             # Early epochs have seen too little made-up phrasing, which dev scores do not show.
             rivals = self.history[min(epoch, self._recipe.epochs * 2 // 3) :]
             if result is max(rivals, key=lambda rival: (rival.joint, -rival.loss)):
@@ -117,8 +109,7 @@ class Fit:
         ):
             steps = epoch * len(groups) + number + 1
             progress = steps / (recipe.epochs * len(groups))
-            batch = batcher.batch(group, rng, RESTARTS)
-            hide_words(batch.turns.rows, network.domain.slots)
+            batch = batcher.batch(group, network, rng, help_rate=1 - progress / FORCING_ENDS)
             forcing = max(recipe.forcing, 1 - progress / FORCING_ENDS)
             value = loss(unroll(network, batch, forcing, energy=rng.random() > WITHOUT_ENERGY), batch.labels)
             network.zero_grad()

@@ -11,7 +11,7 @@ class Recipe:
     sizes: Sizes = field(default_factory=Sizes)
     epochs: int = 12
     batch_turns: int = 128
-    learning_rate: float = 3e-3
+    learning_rate: float = 6e-3
     weight_decay: float = 0.05
     dropout: float = 0.2
     # The share of turns that start from the gold belief falls from one to this.

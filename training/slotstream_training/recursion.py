@@ -10,6 +10,7 @@ from slotstream.inference.belief import CLOSED, DEAD_ZONE, KEEP
 from slotstream_training.batches import DONTCARE_ID, NO_LABEL, NOTHING_ID, UNSET_ID, Batch, Labels
 from slotstream_training.networks.reading import Reading
 from slotstream_training.networks.sources import History
+from slotstream_training.networks.tagger import tagging_loss
 from slotstream_training.networks.tracker import TrackerNetwork
 
 # A label that no source can reach, or that is plainly wrong, stops pulling at this probability.
@@ -24,13 +25,15 @@ class Outcome(NamedTuple):
     # [N, S]: whether the label or the likeliest value is set.
     filled: Tensor
     intents: Tensor
+    # Summed over the turns.
+    tagging_loss: Tensor
 
 
 def unroll(network: TrackerNetwork, batch: Batch, forcing: float = 0.0, *, energy: bool = True) -> Outcome:
     """`forcing` is the share of turns that start from the gold belief, and not from the network's own."""
     turns, slots = batch.turns, network.slot_vectors()
-    encoded, _ = network.encoder(turns.rows, network.blank_carry(turns.rows.shape[1]), slots)
-    readings = zip(*(part.split(batch.counts) for part in network.reader(turns, encoded, slots)), strict=True)
+    words = network.words(turns.rows, slots)
+    readings = zip(*(part.split(batch.counts) for part in network.reader(turns, words, slots)), strict=True)
     steps = zip(*(part.split(batch.counts) for part in batch.labels), strict=True)
     strength = slots.new_ones(1) if energy else None
 
@@ -62,11 +65,14 @@ def unroll(network: TrackerNetwork, batch: Batch, forcing: float = 0.0, *, energ
         confidence, best = belief.detach().max(-1)
         right = (best[..., None] == labels.gold).any(-1)
         filled = (best != UNSET_ID) | (labels.gold[..., 0] != UNSET_ID)
-        outcomes.append(Outcome(likelihood, confidence, right, filled, intents))
+        outcomes.append((likelihood, confidence, right, filled, intents))
         if forcing:
             forced = torch.rand(count, 1, 1, device=slots.device) < forcing
             belief = torch.where(forced, certain(labels.gold[..., 0]), belief)
-    return Outcome(*(torch.cat(parts) for parts in zip(*outcomes, strict=True)))
+    tagging = slots.new_zeros(())
+    if network.tagger:
+        tagging = tagging_loss(network.tagger(words, slots), turns.rows, batch.spans)
+    return Outcome._make([*(torch.cat(parts) for parts in zip(*outcomes, strict=True)), tagging])
 
 
 def _summary(belief: Tensor, labels: Labels, edited: Tensor) -> Tensor:
@@ -90,7 +96,7 @@ def _mix(
 
 def loss(outcome: Outcome, labels: Labels) -> Tensor:
     """The negative log-likelihood of the states, requests and methods, for the average turn."""
-    total = -(outcome.likelihood + LEAST_LIKELIHOOD).log().sum()
+    total = outcome.tagging_loss - (outcome.likelihood + LEAST_LIKELIHOOD).log().sum()
     requestable = labels.requested.shape[1]
     requests = functional.binary_cross_entropy_with_logits(
         outcome.intents[:, :requestable],

@@ -15,8 +15,8 @@ from slotstream_training.batches import Batcher
 from slotstream_training.corpora.repair import repair_labels
 from slotstream_training.dialogues import Corpus, Dialogue
 from slotstream_training.export import export
-from slotstream_training.fit import Fit, calibrate
-from slotstream_training.mixture import Mixture, in_batches
+from slotstream_training.fit import Fit, calibrate, dev_batches
+from slotstream_training.mixture import Mixture
 from slotstream_training.networks.shape import Domain
 from slotstream_training.networks.tracker import TrackerNetwork
 from slotstream_training.recipes import Recipe
@@ -54,13 +54,12 @@ def train(
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)
-    batcher = Batcher(schema, featuriser, domain, device)
-    dev_batches = [batcher.batch(group, rng) for group in in_batches(chosen_on, 256)]
+    batcher = Batcher(schema, featuriser, domain)
     # A checkpoint of a run with other data or settings is not resumed.
     run_id = hashlib.sha256(repr((schema, recipe, seed, vocabulary, real, dev)).encode()).hexdigest()
     fit = Fit(TrackerNetwork(domain, recipe.sizes, recipe.dropout).to(device), recipe, seed)
-    fit.run(mixture, batcher, dev_batches, checkpoint, run_id)
-    calibrate(fit.best, dev_batches)
+    fit.run(mixture, batcher, chosen_on, checkpoint, run_id)
+    calibrate(fit.best, dev_batches(fit.best, batcher, chosen_on))
     details = {"corpus": corpus.kind, "dialogues": len(real), "seed": seed, "recipe": asdict(recipe)}
     export(fit.best, schema, featuriser, vocabulary, VECTORS, out, details)
     torch.set_flush_denormal(False)

@@ -13,10 +13,12 @@ from slotstream.errors import Unsupported
 from slotstream.inference.belief import BeliefUpdater
 from slotstream.inference.features import MAX_HYPOTHESES, MAX_WORDS, Featuriser, Prepared
 from slotstream.inference.memory import Memory
-from slotstream.inference.packing import Arrays, Packed, pack
+from slotstream.inference.packing import Arrays, pack
 from slotstream.inference.runtime import Device, PrefixCache, Runtime
+from slotstream.inference.spans import with_spans
 from slotstream.inference.values import AddedValues, check_values, checked_value, extend
 from slotstream.schema import ExtraValues
+from slotstream.text.vectors import Floats
 from slotstream.turn import Hypothesis, Turn
 
 __all__ = ["MAX_HYPOTHESES", "MAX_WORDS", "Device", "Draft", "Engine", "Prepared"]
@@ -47,6 +49,7 @@ class Engine:
         self.device, self.device_reason = self._runtime.device, self._runtime.reason
         self._featuriser = Featuriser(self.schema, bundle.vectors, bundle.vocabulary)
         self._updater = BeliefUpdater(list(self.schema.slots), bundle.manifest)
+        self._text_slots = self.schema.of_type("text")
         self._energy = np.array([energy], np.float32)
         self._blank = bytes(2 * sum(math.prod(shape) for shape in bundle.manifest.state.values()))
 
@@ -72,9 +75,7 @@ class Engine:
             for start in range(0, len(indexes), size):
                 run = indexes[start : start + size]
                 memories, turns = zip(*(batch[index] for index in run), strict=True)
-                results.update(
-                    zip(run, self._run(memories, turns, pack(turns, self._featuriser)), strict=True)
-                )
+                results.update(zip(run, self._run(memories, turns), strict=True))
         return [results[index] for index in range(len(batch))]
 
     def track(self, dialogues: Iterable[Sequence[Turn]]) -> Iterator[list[Memory]]:
@@ -127,9 +128,18 @@ class Engine:
             return memory
         return Memory(self._fingerprint, self._blank, memory.belief, memory.sources, edited=memory.edited)
 
-    def _run(self, memories: Sequence[Memory], turns: Sequence[Prepared], packed: Packed) -> list[Memory]:
+    def _run(
+        self, memories: Sequence[Memory], turns: Sequence[Prepared], known: Sequence[Floats] | None = None
+    ) -> list[Memory]:
+        """`known` is the encoder's output for each utterance, where the caller has it."""
+        packed = pack(turns, self._featuriser)
+        rows = packed.arrays["rows"]
+        encoded = packed.lay_out(known) if known else self._runtime.encode_whole(rows)
+        if self._text_slots:
+            turns = with_spans(turns, packed.places, self._runtime.tag(rows, encoded), self._text_slots)
+            packed = pack(turns, self._featuriser)
         memories, count, shapes = [self._own(m) for m in memories], len(memories), self.bundle.manifest.state
-        arrays: Arrays = packed.arrays | {"energy": self._energy}
+        arrays: Arrays = packed.arrays | {"encoded": encoded, "energy": self._energy}
         arrays |= self._updater.describe(memories, packed.mentions, arrays["kinds"].shape[1])
         stored = np.frombuffer(b"".join([m.recurrent for m in memories]), np.float16).reshape(count, -1)
         start = 0
@@ -170,12 +180,10 @@ class Draft:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._caches = PrefixCache(engine._runtime), PrefixCache(engine._runtime)
-        self._nothing = np.zeros(engine._runtime.encoded_width, np.float32)
 
     def update(self, memory: Memory, prepared: Prepared) -> Memory:
         engine, utterances = self._engine, prepared.utterances
-        packed = pack([prepared], engine._featuriser)
+        encoded = None
         if engine.bundle.manifest.capabilities.extend_prefix and len(utterances) == len(self._caches):
             encoded = [cache.encode(u.rows) for cache, u in zip(self._caches, utterances, strict=True)]
-            packed.arrays["encoded"] = packed.lay_out(encoded, self._nothing)
-        return engine._run([memory], [prepared], packed)[0]
+        return engine._run([memory], [prepared], encoded)[0]

@@ -10,7 +10,7 @@ import numpy as np
 from slotstream.errors import TooLarge
 from slotstream.schema import ExtraValues, Schema
 from slotstream.text.lexicon import Kind, Lexicon, Mention
-from slotstream.text.matcher import Match, Matcher
+from slotstream.text.matcher import Match, Matcher, bits
 from slotstream.text.quantities import EITHER_HALF
 from slotstream.text.tokens import PAUSE, QUESTION, tokenise
 from slotstream.text.vectors import Floats, Vectors
@@ -87,6 +87,7 @@ class Featuriser:
         self.gap = np.zeros(self.width, np.float32)
         self.gap[GAP] = 1
         self._vectors = vectors
+        self._text_slots = bits(schema.of_type("text"))
         self._ids = {word: number for number, word in enumerate(vocabulary, start=1)}
         # Rows are joined as bytes, which is several times quicker than stacking arrays.
         self._word = lru_cache(maxsize=16384)(self._word_bytes)
@@ -139,6 +140,11 @@ class Featuriser:
 
     def _utterance(self, match: Match, speaker: int, doubt: float) -> Utterance:
         flags = [0] * len(match.words)
+        if self._text_slots:
+            # A capital letter inside a sentence is what "matches" a slot that has no list.
+            for at, (start, _) in enumerate(match.tokens.offsets()):
+                if at and match.tokens.text[start].isupper():
+                    flags[at] = self._text_slots
         for start, end, _, slots, _ in match.mentions + match.names:
             for at in range(start, end):
                 flags[at] |= slots
@@ -152,13 +158,13 @@ class Featuriser:
         return np.float32(self._ids.get(word, 0)).tobytes() + self._vectors.mean(word.strip("<>")).tobytes()
 
     def _cue_bytes(self, flags: int, speaker: int, mark: int) -> bytes:
-        bits = [flags >> bit & 1 for bit in range(2 * len(self.slots))]
-        return np.array([*bits, speaker, 0, mark == PAUSE, mark == QUESTION], np.float32).tobytes()
+        raised = [flags >> bit & 1 for bit in range(2 * len(self.slots))]
+        return np.array([*raised, speaker, 0, mark == PAUSE, mark == QUESTION], np.float32).tobytes()
 
-    def _slots_in(self, bits: int) -> tuple[int, ...]:
-        return tuple(slot for slot in range(len(self.slots)) if bits >> slot & 1)
+    def _slots_in(self, slots: int) -> tuple[int, ...]:
+        return tuple(slot for slot in range(len(self.slots)) if slots >> slot & 1)
 
 
 def _bare_hour(mention: Mention, match: Match) -> bool:
     word = match.words[mention.start]
-    return mention.kind >= Kind.TIME and ":" not in word and "." not in word
+    return Kind.TIME <= mention.kind < Kind.SPAN and ":" not in word and "." not in word

@@ -29,9 +29,9 @@ class Packed(NamedTuple):
     places: list[tuple[int, int]]
     mentions: list[list[tuple[Mention, Utterance]]]
 
-    def lay_out(self, pieces: Sequence[Floats], filler: Floats) -> Floats:
+    def lay_out(self, pieces: Sequence[Floats]) -> Floats:
         """Arrays with a row for each of the utterances' rows, placed as those are."""
-        return _lay_out(self.arrays["rows"].shape[:2], self.places, pieces, filler)
+        return _lay_out(self.arrays["rows"].shape[:2], self.places, pieces, np.zeros_like(pieces[0][0]))
 
 
 def _lay_out(

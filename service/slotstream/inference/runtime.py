@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from slotstream.bundle import ENCODER, TRACKER, Bundle
+from slotstream.bundle import ENCODER, TAGGER, TRACKER, Bundle
 from slotstream.errors import DeviceError
 from slotstream.inference.features import MARKS
 from slotstream.inference.packing import Arrays
@@ -62,13 +62,13 @@ def _load_cuda() -> None:
 
 class Runtime:
     def __init__(self, bundle: Bundle, device: Device) -> None:
-        paths = [str(bundle.folder / name) for name in (ENCODER, TRACKER)]
+        names = [name for name in (ENCODER, TAGGER, TRACKER) if name in bundle.manifest.files]
         self.device: Literal["cpu", "cuda"] = "cpu"
         self.reason = f"{device} was asked for"
         if device != "cpu":
             try:
                 _load_cuda()
-                self._encoder, self._tracker = (_session(path, cuda=True) for path in paths)
+                graphs = {name: _session(str(bundle.folder / name), cuda=True) for name in names}
                 self.device = "cuda"
                 self.reason = "a GPU is available" if device == "auto" else self.reason
             except DeviceError as error:
@@ -76,7 +76,8 @@ class Runtime:
                     raise DeviceError(f"cannot run on cuda: {error}") from error
                 self.reason = str(error)
         if self.device == "cpu":
-            self._encoder, self._tracker = (_session(path, cuda=False) for path in paths)
+            graphs = {name: _session(str(bundle.folder / name), cuda=False) for name in names}
+        self._encoder, self._tagger, self._tracker = graphs[ENCODER], graphs.get(TAGGER), graphs[TRACKER]
         layers, _, self.encoded_width = self._encoder.get_inputs()[1].shape
         self._carry_shape = layers, self.encoded_width
         self._outputs = [output.name for output in self._tracker.get_outputs()]
@@ -91,11 +92,15 @@ class Runtime:
         encoded, after = self._encoder.run(("encoded", "next_carry"), {"rows": rows, "carry": carry})
         return encoded, after
 
+    def encode_whole(self, rows: Floats) -> Floats:
+        return self.encode(rows, self.fresh_carry(rows.shape[1]))[0]
+
+    def tag(self, rows: Floats, encoded: Floats) -> Floats:
+        assert self._tagger is not None
+        tags: Floats = self._tagger.run(None, {"rows": rows, "encoded": encoded})[0]
+        return tags
+
     def track(self, arrays: Arrays) -> Arrays:
-        """Runs the encoder first, unless `arrays` holds its output."""
-        if "encoded" not in arrays:
-            rows = arrays["rows"]
-            arrays = arrays | {"encoded": self.encode(rows, self.fresh_carry(rows.shape[1]))[0]}
         outputs = self._tracker.run(self._outputs, {name: arrays[name] for name in self._inputs})
         return dict(zip(self._outputs, outputs, strict=True))
 

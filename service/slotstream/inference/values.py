@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from rapidfuzz.process import extractOne
 
 from slotstream.errors import InvalidInput, UnknownSlot, UnknownValue
+from slotstream.inference.spans import LONGEST_TEXT
 from slotstream.schema import DONTCARE, ExtraValues, Schema, Slot
 from slotstream.text.language import language_for
 from slotstream.text.lexicon import phrase_words
@@ -15,7 +16,11 @@ from slotstream.text.tokens import fold
 # Slot -> value -> its synonyms.
 AddedValues = Mapping[str, Mapping[str, Sequence[str]]]
 
-_FORMS = {"number": "a number in digits", "time": "a time as HH:MM"}
+_FORMS = {
+    "number": "a number in digits",
+    "time": "a time as HH:MM",
+    "text": f"1 to {LONGEST_TEXT} characters",
+}
 _CLOCK = re.compile(r"[0-9]:[0-9]{2}")
 
 
@@ -28,8 +33,8 @@ def _slot(schema: Schema, name: str) -> Slot:
 def check_values(schema: Schema, values: ExtraValues) -> None:
     language = language_for(schema.language)
     for name, extra in values.items():
-        if (kind := _slot(schema, name).type) != "list" and extra:
-            raise InvalidInput(f"{name!r} is a {kind} slot, and only a slot with a list takes new values")
+        if (kind := _slot(schema, name).type) not in ("list", "text") and extra:
+            raise InvalidInput(f"{name!r} is a {kind} slot, and only list and text slots take new values")
         for value in extra:
             if "".join(phrase_words(value, language)) in ("", DONTCARE):
                 raise InvalidInput(
@@ -69,8 +74,8 @@ def checked_value(schema: Schema, matcher: Matcher, name: str, text: str | None,
         )
     else:
         value = matcher.canonical(name, text, matcher.added(values))
-    if value:
-        return value
+    if value or (slot.type == "text" and 0 < len(text) <= LONGEST_TEXT):
+        return value or text
     if slot.type != "list":
         mend = f"send {_FORMS.get(slot.type) or ' or '.join(slot.choices)}"
     elif near := extractOne(text[:80], [*slot.values, *values.get(name, ())], score_cutoff=80):

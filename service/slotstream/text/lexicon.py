@@ -26,9 +26,12 @@ class Kind(IntEnum):
     TIME = 6
     # A time in either half of the day has two mentions: this, plus the hour of the day that it is read as.
     HOUR = 7
+    # Words that the tagger takes for a text slot's value: this, plus how sure it is, from 0 to 3.
+    SPAN = 31
 
 
-KINDS = Kind.HOUR + 24
+# With room for a few more, so that adding one changes no layer's size.
+KINDS = 40
 
 
 class Mention(NamedTuple):

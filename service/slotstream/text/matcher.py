@@ -26,6 +26,10 @@ class Match(NamedTuple):
     unknown_words: int
 
 
+def bits(slots: Iterable[int]) -> int:
+    return sum(1 << slot for slot in slots)
+
+
 class Matcher:
     def __init__(
         self, schema: Schema, real_words: Set[str] | None = None, common: Iterable[str] = ()
@@ -33,12 +37,8 @@ class Matcher:
         """A word outside `real_words` may be a typo of a value's word or a `common` one. None mends nothing."""
         self.language = language_for(schema.language)
         self.slots = {name: index for index, name in enumerate(schema.slots)}
-        slots = list(schema.slots.values())
         self._lexicon = Lexicon(_entries(schema), self.language)
-        self._numbers, self._times = (
-            sum(1 << index for index, slot in enumerate(slots) if slot.type == kind)
-            for kind in ("number", "time")
-        )
+        self._numbers, self._times = (bits(schema.of_type(kind)) for kind in ("number", "time"))
         self._real_words = real_words
         self._common = dict.fromkeys(common)
         self._speller = Speller(self._common)
@@ -145,7 +145,7 @@ class Matcher:
 
 def _entries(schema: Schema) -> Iterator[Entry]:
     for index, (name, slot) in enumerate(schema.slots.items()):
-        if slot.type == "list":
+        if slot.type in ("list", "text"):
             yield from (Entry(index, value, value) for value in slot.values)
         yield from (Entry(index, value, word) for value, words in slot.synonyms.items() for word in words)
         # "hotel-area" is called "area": which domain is meant is for the network to learn.

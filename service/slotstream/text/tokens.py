@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from slotstream.text.language import Language
@@ -43,10 +44,14 @@ class Tokens(NamedTuple):
     # Where each word starts among the text's raw tokens, and then their number. A time spans several.
     origins: Sequence[int]
 
-    def span(self, start: int, end: int) -> tuple[int, int]:
-        """Offsets in `text` of `words[start:end]`. Seldom wanted, so found only on demand."""
+    def offsets(self) -> list[tuple[int, int]]:
+        """Where each word lies in `text`. Seldom wanted, so found only on demand."""
         raw = list(_TOKEN.finditer(self.text))
-        return raw[self.origins[start]].start(), raw[self.origins[end] - 1].end(1)
+        return [(raw[first].start(), raw[after - 1].end(1)) for first, after in pairwise(self.origins)]
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        offsets = self.offsets()
+        return offsets[start][0], offsets[end - 1][1]
 
     def quote(self, start: int, end: int) -> str:
         return self.text[slice(*self.span(start, end))]

@@ -68,11 +68,14 @@ class Reader(nn.Module):
         self.combine = nn.Linear(features, sizes.slot, bias=False)
         self.biases = PerSlot(sizes, sizes.slot)
 
-    def forward(self, turns: PackedTurns, encoded: Tensor, slots: Tensor) -> Reading:
-        rows, count = turns.rows, self.slots
+    def in_context(self, rows: Tensor, encoded: Tensor) -> Tensor:
+        """Every word, seen from both sides: [steps, lanes, encoder + backward]."""
         backward = torch.cat([encoded, rows[..., MARKS:]], -1).flip(0)
         backward = self.backward_lstm(backward, rows[..., GAP:MARKS].flip(0))[0].flip(0)
-        words = lane_dropout(torch.cat([encoded, backward], -1), self.dropout, self.training).flatten(0, 1)
+        return lane_dropout(torch.cat([encoded, backward], -1), self.dropout, self.training)
+
+    def forward(self, turns: PackedTurns, words: Tensor, slots: Tensor) -> Reading:
+        rows, words, count = turns.rows, words.flatten(0, 1), self.slots
         cues = rows[..., SPEAKER - 2 * count : MARKS].flatten(0, 1)
         matched, named, _, gaps = cues.split([count, count, 1, 1], -1)
 

@@ -38,6 +38,7 @@ class Domain:
     words: int
     requestable: int
     methods: int
+    text_slots: list[int]
     closed_values: dict[str, tuple[str, ...]]
     # [S, vector] for the slots' names and descriptions; [S, C, vector] and [S, C] for the closed values.
     descriptions: Tensor
@@ -71,6 +72,7 @@ class Domain:
             words=words,
             requestable=len(schema.requestable),
             methods=len(schema.methods),
+            text_slots=schema.of_type("text"),
             closed_values=closed,
             descriptions=torch.stack(
                 [vector(name) + vector(slot.description) for name, slot in slots.items()]

@@ -8,6 +8,7 @@ from slotstream_training.energy.coupling import GlobalEnergy
 from slotstream_training.networks.reading import Reader, Reading
 from slotstream_training.networks.shape import Domain, Sizes
 from slotstream_training.networks.sources import History, SourceScorer
+from slotstream_training.networks.tagger import Tagger
 from slotstream_training.networks.words import WordEncoder
 
 
@@ -25,6 +26,7 @@ class TrackerNetwork(nn.Module):
         self.slot_extras = nn.Parameter(torch.randn(domain.slots, sizes.slot_vector) * 0.5)
         self.encoder = WordEncoder(domain, sizes, dropout)
         self.reader = Reader(domain, sizes, dropout)
+        self.tagger = Tagger(domain, sizes) if domain.text_slots else None
         self.scorer = SourceScorer(domain, sizes, dropout)
         self.energy = GlobalEnergy(sizes, shared_from=CLOSED + domain.has_value.shape[1])
         # One output more than is needed, so that a schema with neither has no empty layer.
@@ -42,6 +44,9 @@ class TrackerNetwork(nn.Module):
         return History(
             zeros(count, 2 * self.sizes.turn), zeros(count, self.domain.slots, self.sizes.slot_state)
         )
+
+    def words(self, rows: Tensor, slots: Tensor) -> Tensor:
+        return self.reader.in_context(rows, self.encoder(rows, self.blank_carry(rows.shape[1]), slots)[0])
 
     def step(
         self,
