@@ -35,6 +35,13 @@ def test_sigterm_lets_waiting_turns_finish(own_redis, tmp_path):
         assert "ERROR" not in server.log()
 
 
+def test_during_a_drain_delay_the_server_is_not_ready_but_still_serves(tmp_path):
+    with Server(tmp_path, drain_delay=60) as server:
+        server.process.terminate()
+        wait_for(lambda: server.http.get("/readyz").status_code == 503)
+        assert server.turn("a", "hello").status_code == 200
+
+
 def test_a_caller_that_leaves_mid_body_changes_nothing(server, session):
     with socket.create_connection(("127.0.0.1", server.port)) as connection:
         head = f"PUT /v1/sessions/{session} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n"

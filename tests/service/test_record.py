@@ -1,3 +1,4 @@
+import sqlite3
 import zlib
 
 import msgspec
@@ -5,6 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from slotstream import Tracker
+from slotstream.bundle import find_bundles, open_bundle
 from slotstream.errors import CorruptSession
 from slotstream.inference.memory import Memory
 from slotstream.sessions.receipts import Receipt, is_repeat
@@ -28,6 +31,21 @@ def test_the_first_format_still_opens():
     record = decode(FORMAT_1)
     assert record == RECORD
     assert is_repeat(record.receipts, Receipt.of("m1", "hello", turn=True))
+
+
+@pytest.mark.parametrize("model", find_bundles())
+def test_a_full_session_with_undo_fits_its_budget(model, tmp_path):
+    with Tracker(model, data_dir=tmp_path, device="cpu") as tracker:
+        slots = open_bundle(model).schema.slots
+        for round_ in range(3):
+            for name, slot in slots.items():
+                offered, wanted = (slot.choices * 4 or ("17:15", "9:30") * 2)[round_ : round_ + 2]
+                tracker.turn(
+                    "a", f"{name} {wanted} please", system=f"How about {offered}?", turn_id=f"{name}{round_}"
+                )
+        tracker.update("a", state={name: None})
+    [(size,)] = sqlite3.connect(tmp_path / "sessions.db").execute("SELECT length(data) FROM sessions")
+    assert size <= (8 if len(slots) < 10 else 24) * 1024
 
 
 def test_each_write_has_its_own_version():

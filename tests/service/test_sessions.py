@@ -233,6 +233,14 @@ def test_a_stream_equals_a_turn(calls, session):
     assert (final.final, final.state, final.confidence) == (True, whole.state, whole.confidence)
 
 
+def test_a_lone_surrogate_is_refused_and_the_stream_goes_on(calls, session):
+    with calls.stream(session) as stream:
+        for call in (stream.partial, lambda text: calls.turn(session, text)):
+            with pytest.raises(errors.InvalidInput, match="unicode"):
+                call("thai \ud83d")
+        assert stream.partial("i want thai food").state == {"food": "thai"}
+
+
 def test_models_are_described(calls):
     [default] = [model for model in calls.models() if model.default]
     assert (default.name, default.device) == ("restaurant", "cpu")

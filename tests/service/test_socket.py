@@ -65,7 +65,7 @@ def test_any_revisions_then_a_commit_equal_one_post(server, turns):
             talk.tell("start", system=system)
             closed, text = [], ""
             for kind, words in messages:
-                text = " ".join([*closed, words])
+                text = " ".join(filter(None, [*closed, words]))
                 closed += [words] if kind == "segment" else []
                 partial = talk.ask(kind, text=words)
                 body = {"system": system, "user": text}

@@ -16,7 +16,14 @@ _COMMANDS = {
     "evaluate": ("slotstream_training.commands", "score a model on labelled dialogues"),
     "analyze": ("slotstream_training.commands", "report slot dependencies, errors and incrementality"),
 }
-_TRAIN_EXTRA = {"torch", "onnx", "tqdm", "scipy", "matplotlib"}
+_EXTRAS = {
+    "torch": "train",
+    "onnx": "train",
+    "tqdm": "train",
+    "scipy": "analyze",
+    "matplotlib": "analyze",
+    "transformers": "vectors",
+}
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -46,11 +53,11 @@ def main(argv: list[str] | None = None) -> None:
         sys.exit(f"slotstream {name}: {error}")
     except ModuleNotFoundError as error:
         package = (error.name or "").partition(".")[0]
-        if package not in _TRAIN_EXTRA:
+        if package not in _EXTRAS:
             raise
         sys.exit(
-            f"slotstream {name}: {package} is not installed. It comes with the `train` extra:"
-            " in a clone, run `pip install '.[train]'`."
+            f"slotstream {name}: {package} is not installed. It comes with the `{_EXTRAS[package]}` extra:"
+            f" in a clone, run `pip install '.[{_EXTRAS[package]}]'`."
         )
     except KeyboardInterrupt:
         sys.exit(130)

@@ -22,10 +22,10 @@ local results = {{}}
 for i, key in ipairs(KEYS) do
   local expected, data, ttl = ARGV[3*i-2], ARGV[3*i-1], ARGV[3*i]
   local version = redis.pcall('GETRANGE', key, 0, {VERSION_SIZE - 1})
-  local foreign = type(version) == 'table'
+  local own, foreign = data:sub(1, {VERSION_SIZE}), type(version) == 'table'
   if foreign and not version.err:find('WRONGTYPE') then results[i] = version
   elseif foreign and data ~= '' then results[i] = {_FOREIGN}
-  elseif not foreign and version ~= expected and version ~= data:sub(1, {VERSION_SIZE}) then results[i] = {_STALE}
+  elseif not foreign and version ~= expected and version ~= own then results[i] = {_STALE}
   else
     local reply
     if data == '' then reply = redis.pcall('DEL', key)

@@ -1,0 +1,1 @@
+"""HTTP and WebSocket. They translate for the core, and decide nothing about sessions."""

@@ -1,0 +1,116 @@
+"""All of a client's I/O, in two kinds behind one async interface. The blocking kind never suspends."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+from typing import Any, Protocol
+
+import httpx
+from websockets.asyncio import client as async_sockets
+from websockets.sync import client as blocking_sockets
+
+from slotstream.errors import InvalidSettings
+
+
+class Socket(Protocol):
+    async def send(self, message: str, /) -> None: ...
+
+    async def receive(self) -> str | bytes: ...
+
+    async def close(self) -> None: ...
+
+
+class Transport(ABC):
+    def __init__(self, url: str, api_key: str | None, timeout: float) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise InvalidSettings("The server's URL must start with http:// or https://.")
+        self.url, self.timeout = url.rstrip("/"), timeout
+        # A key that was read from a file ends in a line break.
+        headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key else {}
+        self._headers = headers | {"Content-Type": "application/json"}
+        self._socket_url = "ws" + self.url.removeprefix("http")
+        self._socket_options: dict[str, Any] = {
+            "additional_headers": headers,
+            "open_timeout": timeout,
+            "close_timeout": 0.2,
+            "compression": None,
+        }
+
+    @abstractmethod
+    async def request(self, method: str, path: str, body: str | None, seconds: float) -> httpx.Response: ...
+
+    @abstractmethod
+    async def connect(self, path: str) -> Socket: ...
+
+    @abstractmethod
+    async def sleep(self, seconds: float) -> None: ...
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+
+class BlockingTransport(Transport):
+    def __init__(self, url: str, api_key: str | None, timeout: float) -> None:
+        super().__init__(url, api_key, timeout)
+        self._http = httpx.Client(headers=self._headers)
+
+    async def request(self, method: str, path: str, body: str | None, seconds: float) -> httpx.Response:
+        return self._http.request(method, self.url + path, content=body, timeout=seconds)
+
+    async def connect(self, path: str) -> Socket:
+        socket = blocking_sockets.connect(self._socket_url + path, **self._socket_options)
+        return _BlockingSocket(socket.__enter__(), self.timeout)
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)  # noqa: ASYNC251
+
+    async def close(self) -> None:
+        self._http.close()
+
+
+class AsyncTransport(Transport):
+    def __init__(self, url: str, api_key: str | None, timeout: float) -> None:
+        super().__init__(url, api_key, timeout)
+        self._http = httpx.AsyncClient(headers=self._headers)
+
+    async def request(self, method: str, path: str, body: str | None, seconds: float) -> httpx.Response:
+        return await self._http.request(method, self.url + path, content=body, timeout=seconds)
+
+    async def connect(self, path: str) -> Socket:
+        socket = await async_sockets.connect(self._socket_url + path, **self._socket_options)
+        return _AsyncSocket(socket, self.timeout)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+
+class _BlockingSocket:
+    def __init__(self, socket: blocking_sockets.ClientConnection, timeout: float) -> None:
+        self._socket, self._timeout = socket, timeout
+
+    async def send(self, message: str) -> None:
+        self._socket.send(message)
+
+    async def receive(self) -> str | bytes:
+        return self._socket.recv(self._timeout)
+
+    async def close(self) -> None:
+        self._socket.close()
+
+
+class _AsyncSocket:
+    def __init__(self, socket: async_sockets.ClientConnection, timeout: float) -> None:
+        self._socket, self._timeout = socket, timeout
+
+    async def send(self, message: str) -> None:
+        await self._socket.send(message)
+
+    async def receive(self) -> str | bytes:
+        async with asyncio.timeout(self._timeout):
+            return await self._socket.recv()
+
+    async def close(self) -> None:
+        await self._socket.close()

@@ -1,0 +1,105 @@
+"""The models on offer, each with its engine."""
+
+import threading
+from pathlib import Path
+
+import msgspec
+from pydantic import TypeAdapter, ValidationError
+
+from slotstream.bundle import find_bundles, open_bundle
+from slotstream.errors import InvalidFile, InvalidInput, UnknownModel
+from slotstream.files import locate, read_document
+from slotstream.inference.engine import Device, Engine
+from slotstream.messages import Name, explain
+from slotstream.replies import ModelInfo
+
+DEFAULT_MODEL = "restaurant"
+
+# Model -> slot -> value -> synonyms.
+_Added = dict[str, dict[str, dict[str, list[str]]]]
+
+
+class Catalog:
+    """Loads a model at its first use. `default` is a name, or the folder of a bundle."""
+
+    def __init__(
+        self,
+        default: str | Path = DEFAULT_MODEL,
+        models: Path | None = None,
+        device: Device = "auto",
+        values_file: Path | None = None,
+    ) -> None:
+        self._folders = find_bundles(models)
+        self.default = str(default)
+        if self.default not in self._folders and Path(default).is_dir():
+            self.default = Path(default).resolve().name
+            self._folders[self.default] = Path(default)
+        self._device, self._values_file = device, values_file
+        self._added = self._read_added(values_file) if values_file else {}
+        self._engines: dict[str, Engine] = {}
+        self._loading = threading.Lock()
+        self.engine(self.default)
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._folders)
+
+    def engine(self, name: str) -> Engine:
+        if name not in self._engines:
+            with self._loading:
+                if name not in self._engines:
+                    self._engines[name] = self._load(name)
+        return self._engines[name]
+
+    def info(self, name: str) -> ModelInfo:
+        engine = self.engine(name)
+        manifest = engine.bundle.manifest
+        return ModelInfo(
+            name=name,
+            default=name == self.default,
+            fingerprint=engine.bundle.fingerprint,
+            device=engine.device,
+            schema=engine.schema.model_dump(mode="json"),
+            scores=manifest.scores,
+            capabilities=msgspec.structs.asdict(manifest.capabilities),
+        )
+
+    def _load(self, name: str) -> Engine:
+        if name not in self._folders:
+            raise self._unknown(name)
+        bundle = open_bundle(self._folders[name])
+        try:
+            return Engine(bundle, self._device, self._added.get(name, {}))
+        except InvalidInput as error:
+            if self._values_file is None or name not in self._added:
+                raise
+            raise InvalidFile(f"{locate(self._values_file, [name])}: {error}") from None
+
+    def _read_added(self, path: Path) -> _Added:
+        """For each model and slot, a list of values, or a mapping from each value to its synonyms."""
+        document = read_document(path) or {}
+        try:
+            models = TypeAdapter(dict[str, dict[str, object]]).validate_python(document)
+            spelt_out = {
+                model: {slot: _with_synonyms(values) for slot, values in slots.items()}
+                for model, slots in models.items()
+            }
+            added = TypeAdapter(dict[str, dict[str, dict[Name, list[Name]]]]).validate_python(spelt_out)
+        except ValidationError as error:
+            place = locate(path, error.errors()[0]["loc"])
+            shape = "Write `model: {slot: {value: [synonyms]}}` or `model: {slot: [values]}`."
+            raise InvalidFile(f"{place}: {explain(error)} {shape}") from None
+        for name in added.keys() - self._folders.keys():
+            raise InvalidFile(f"{locate(path, [name])}: {self._unknown(name)}")
+        return added
+
+    def _unknown(self, name: str) -> UnknownModel:
+        return UnknownModel(f"There is no model {name[:60]!r}. The models are: {', '.join(self.names)}.")
+
+
+def _with_synonyms(values: object) -> object:
+    if isinstance(values, list) and all(isinstance(value, str) for value in values):
+        return {value: [] for value in values}
+    if isinstance(values, dict):
+        return {value: [said] if isinstance(said, str) else said or [] for value, said in values.items()}
+    return values
