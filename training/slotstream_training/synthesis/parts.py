@@ -28,13 +28,14 @@ def _contrast(scene: Scene, profile: Profile, scope: str, old: str) -> Part:
     new = scene.draw(profile, old)
     if profile.slot.type == "boolean" or new == old:
         return stated(scene, profile, new)
-    before, after = scene.value(profile, old, literal=True), scene.value(profile, new, literal=True)
-    if scene.chance(0.07):
-        second = scene.value(profile, scene.draw(profile, old, new), literal=True)
-        if second.holes != after.holes and scope == "slip":
-            before = scene.about(profile, scope, old=[before], new=[second])
-        elif second.holes != after.holes and profile.slot.type == "list":
-            before = scene.about(profile, "two_values", one=[before], other=[second])
+    before = scene.value(profile, old, literal=True)
+    after = scene.value(profile, new, literal=True) if scope == "slip" else scene.unmistakable(profile, new)
+    if scene.chance(0.07) and (third := scene.draw(profile, old, new)) not in (old, new):
+        second = [scene.value(profile, third, literal=True)]
+        if scope == "slip":
+            before = scene.about(profile, scope, old=[before], new=second)
+        elif profile.slot.type == "list":
+            before = scene.about(profile, "two_values", one=[before], other=second)
     subject = scene.about(profile, scope, old=[before], new=[after])
     return Part(profile, subject, {profile.name: new}, scope == "slip" and "head" not in after.rules.names)
 

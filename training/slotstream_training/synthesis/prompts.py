@@ -42,7 +42,7 @@ def question(scene: Scene, profiles: Sequence[Profile]) -> Prompt:
 
 
 def about_values(scene: Scene, rule: str, act: str, values: Sequence[tuple[Profile, str]]) -> Prompt:
-    subjects = [scene.value(profile, value, literal=True) for profile, value in values]
+    subjects = [scene.unmistakable(profile, value) for profile, value in values]
     topic = values[0][0].usage.topic
     subject = scene.sentence(topic, all=subjects, first=subjects[:1], rest=subjects[1:])
     return Prompt(rule, subject, [Act(act, profile.name, value) for profile, value in values])

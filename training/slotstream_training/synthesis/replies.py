@@ -41,7 +41,10 @@ def shrug(scene: Scene) -> Exchange | None:
     prompt = prompts.question(scene, asked)
     if len(asked) == 1 and asked[0].slot.type == "list" and scene.chance(0.15):
         prompt = _options(scene, asked[0])[0]
-    said = _extra(scene, asked, 0.25)
+    elif scene.chance(0.15) and all(profile.slot.type != "boolean" for profile in asked):
+        subject, prompt = scene.about(asked[0]), prompt._replace(rule="bot_ask_if_any")
+        return Exchange("no_preference", subject, {p.name: DONTCARE for p in asked}, prompt)
+    said = _extra(scene, asked, 0.3)
     subject = scene.about(asked[0], rest=[part.subject for part in said])
     changes = parts.changes_of(said) | {profile.name: DONTCARE for profile in asked}
     return Exchange(

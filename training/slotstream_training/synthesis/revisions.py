@@ -45,7 +45,8 @@ def retract(scene: Scene) -> Exchange | None:
     part = parts.waived(scene, profile)
     if part.changes[profile.name] != DONTCARE:
         return None
-    if scene.recent == (profile.name,) and scene.chance(0.2):
+    # "That" is what the last turn set, or else the only thing that has been set.
+    if (scene.recent or tuple(scene.state)) == (profile.name,) and scene.chance(0.4):
         return Exchange("retract_that", scene.about(profile), part.changes, elliptical=True)
     said = with_others(scene, part, (0, 0, 0, 0, 1))
     return constraints(scene, said, "change_several" if len(said) > 1 or scene.chance(0.6) else "single")

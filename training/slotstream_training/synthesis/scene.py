@@ -126,6 +126,12 @@ class Scene:
             text = self.pick(slot.synonyms[value] or (value,))
         return Subject(self.book.grammar.rules(scopes), {"v": GLUE.join(text.split())}, {})
 
+    def unmistakable(self, profile: Profile, value: str) -> Subject:
+        """The value in so many words, and never bare ("at five") where it could be another slot's."""
+        subject = self.value(profile, value, literal=True)
+        evident = profile.name in self.state and not any(rival in self.state for rival in profile.rivals)
+        return subject if evident or not profile.rivals else self.about(profile, "cued", it=[subject])
+
     def _clock(self, profile: Profile, value: str) -> str:
         hour, minute = int(value[:2]), int(value[3:])
         words, twelve, following = self.book.language.numbers, (hour - 1) % 12 + 1, hour % 12 + 1

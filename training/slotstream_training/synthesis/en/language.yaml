@@ -12,6 +12,9 @@ numbers: [
 rewrites:
   - ['a (?<!\wa )(?=[aeio8])(?!eu|one\b|and\b|in\b|or\b)', 'an ']
   - [" '(?=ll|d )", "'"]
+  - ['we (?:was|am)\b', "we're"]
+  - ['I were\b', 'I was']
+  - ['no(?<!\wno)(?:thing)? (?=the |an? )', 'not ']
   - ['the the\b', 'the']
 
 shorthand:
