@@ -71,6 +71,7 @@ def test_a_turn_takes_what_the_api_takes(tmp_path):
         ({"state": {"size": "large", "SIZE": "small"}}, "the slot 'size' appears twice"),
         ({"state": {"time": "7"}}, "'7' is not a time"),
         ({"state": {"count": "1,5"}}, "'1,5' is not a number"),
+        ({"state": {"count": float("nan")}}, "nan is not a usable number"),
         ({"state": None}, "`state` is missing"),
         ({"sytem": "Hello"}, "unknown field 'sytem'; the nearest is 'system'"),
         ({"requested": ["prize"]}, "the nearest is 'price'"),
@@ -105,6 +106,15 @@ def test_json_lines_as_windows_saves_them(tmp_path):
     path.write_bytes('1\n"é"'.encode("cp1252"))
     with pytest.raises(InvalidFile, match="line 2: not UTF-8"):
         list(read_json_lines(path))
+
+
+def test_file_names_in_other_case_are_read_and_misnamed_ones_reported(tmp_path):
+    write(tmp_path / "Schema.JSON", SCHEMA)
+    write(tmp_path / "DEV.JSONL", {"turns": [{"user": "", "state": {}}]})
+    write(tmp_path / "train.json", [])
+    assert len(open_corpus(tmp_path).read("dev")) == 1
+    with pytest.raises(InvalidFile, match=r"dialogues go in train\.jsonl"):
+        open_corpus(tmp_path).read("train")
 
 
 def test_yaml_scalars_stay_text(tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 from slotstream.errors import InvalidFile
 from slotstream_training.corpora.dstc import CONFIG, open_dstc
 from slotstream_training.corpora.multiwoz import open_multiwoz
-from slotstream_training.corpora.own import open_own
+from slotstream_training.corpora.own import files_named, open_own
 from slotstream_training.corpora.published import publishers_layout
 from slotstream_training.corpora.woz import open_woz
 from slotstream_training.dialogues import Corpus
@@ -17,9 +17,7 @@ def open_corpus(folder: Path, language: str = "en") -> Corpus:
     """Recognises the layout by its files. `language` picks among WOZ's three; a schema file states its own."""
     if not folder.is_dir():
         raise InvalidFile(f"{folder} is not a folder; give the folder that holds the schema or the corpus")
-    schemas = [
-        path for name in ("schema.json", "schema.yaml", "schema.yml") if (path := folder / name).exists()
-    ]
+    schemas = files_named(folder, "schema.json", "schema.yaml", "schema.yml")
     if len(schemas) > 1:
         raise InvalidFile(f"{folder} has both {schemas[0].name} and {schemas[1].name}; keep one")
     if schemas:

@@ -1,5 +1,6 @@
 """Matches what a user wrote against what is allowed, and words the complaint when nothing fits."""
 
+import math
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -60,6 +61,8 @@ def as_text(value: object, *keys: str | int) -> str:
     """People write 2 and true where "2" and "true" are meant."""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, float) and not math.isfinite(value):
+        raise Mistake(f"{value} is not a usable number", *keys)
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, str | int | float):
@@ -79,7 +82,7 @@ def as_list(value: object, *keys: str | int) -> list[Any]:
 def as_texts(value: object, *keys: str | int) -> list[str]:
     """A lone value stands for a list of one, and null for an empty list."""
     items = value if isinstance(value, list) else [] if value is None else [value]
-    return [as_text(item, *keys, index).strip() for index, item in enumerate(items)]
+    return [" ".join(as_text(item, *keys, index).split()) for index, item in enumerate(items)]
 
 
 def as_mapping(value: object, *keys: str | int) -> dict[str, Any]:

@@ -27,15 +27,21 @@ _TURN_FIELDS = (
 )
 
 
+def files_named(folder: Path, *names: str) -> list[Path]:
+    """In any letter case, so that a folder made on Windows or macOS reads the same here. Lower case is first."""
+    return sorted((path for path in folder.iterdir() if path.name.lower() in names), reverse=True)
+
+
 def open_own(schema_file: Path) -> Corpus:
     schema = read_schema(schema_file)
     checker = LabelChecker(schema)
 
     def read(split: Split) -> list[Dialogue]:
-        path = schema_file.with_name(f"{split}.jsonl")
-        if not path.exists() and (misnamed := path.with_suffix(".json")).exists():
-            raise InvalidFile(f"{misnamed}: dialogues go in {path.name}, one to a line")
-        return _read_dialogues(path, checker) if path.exists() else []
+        if found := files_named(schema_file.parent, f"{split}.jsonl"):
+            return _read_dialogues(found[0], checker)
+        if misnamed := files_named(schema_file.parent, f"{split}.json", f"{split}.jsonl.txt"):
+            raise InvalidFile(f"{misnamed[0]}: dialogues go in {split}.jsonl, one to a line")
+        return []
 
     return Corpus("jsonl", schema, read)
 
