@@ -82,6 +82,19 @@ def broach(scene: Scene) -> Exchange | None:
     return None if scene.filled(topic) else Exchange("broach", scene.sentence(topic), {}, topic=topic)
 
 
+def both_or_neither(scene: Scene) -> Exchange | None:
+    """Two yes-or-no slots under one verb: "I don't need parking or wifi"."""
+    topic = scene.pick(list(scene.book.topics))
+    pair = scene.some([profile for profile in scene.book.topics[topic] if profile.slot.type == "boolean"], 2)
+    if len(pair) < 2:
+        return None
+    scope, *answers = scene.pick((("both", 0, 0), ("neither", 1, 1), ("only_one", 0, 1)))
+    subject = scene.about(pair[0], scope, one=[scene.about(pair[0])], other=[scene.about(pair[1])])
+    changes: parts.Changes = {p.name: p.slot.choices[i] for p, i in zip(pair, answers, strict=True)}
+    others = [other for other in parts.companions(scene, pair[0], scene.pick((0, 1))) if other not in pair]
+    return constraints(scene, [Part(pair[0], subject, changes), *(parts.stated(scene, o) for o in others)])
+
+
 def route(scene: Scene) -> Exchange | None:
     """Both ends of a journey in one breath, where only their order may tell them apart: "Ely to York"."""
     starts = [p for p in scene.book.profiles.values() if p.rivals and "route" in scene.about(p).rules.names]

@@ -55,7 +55,7 @@ def venue_offer(scene: Scene, topic: str) -> tuple[Prompt, Mapping[str, str]] | 
         return None
     profiles = scene.book.topics[topic]
     slot = next((profile for profile in profiles if profile.usage.venue), None)
-    name = scene.draw(slot) if slot else blank.say("venue", scene.rng.random)
+    name = scene.draw(slot) if slot else blank.say("venue", scene.rng.random).strip()
     traits = [
         (profile, scene.held(profile) or scene.draw(profile))
         for profile in scene.some(profiles, scene.pick((0, 1, 2, 3, 4)))

@@ -32,7 +32,8 @@ def refer(scene: Scene) -> Exchange | None:
     if scene.chance(0.5):
         topics.sort(key=lambda topic: not any(profile.usage.copies for profile in scene.book.topics[topic]))
     for topic in topics:
-        if targets := [profile for profile in scene.unfilled(topic) if parts.sources(scene, profile)]:
+        pool = scene.unfilled(topic) if scene.chance(0.85) else scene.book.topics[topic]
+        if targets := [profile for profile in pool if parts.sources(scene, profile)]:
             break
     else:
         return None
@@ -45,6 +46,10 @@ def refer(scene: Scene) -> Exchange | None:
             used.append(scene.pick(free))
             said.append(parts.copied(scene, profile, used[-1]))
     taken = {part.profile for part in said}
+    if len(said) == 2 and all(p.shared for p in taken) and used[0].usage.topic == used[1].usage.topic:
+        one, other, source = ([scene.about(p)] for p in (said[0].profile, said[1].profile, used[0]))
+        both = scene.about(said[0].profile, "copy_two", one=one, other=other, source=source)
+        said = [Part(said[0].profile, both, parts.changes_of(said))] if scene.chance(0.5) else said
     others = [o for o in parts.companions(scene, said[0].profile, scene.pick((0, 1, 2))) if o not in taken]
     return constraints(scene, said + [parts.stated(scene, other) for other in others])
 

@@ -29,6 +29,7 @@ _MOVES = _weighted(
         initiatives.example: 10,
         initiatives.broach: 2,
         initiatives.route: 4,
+        initiatives.both_or_neither: 4,
         revisions.correct: 20,
         revisions.retract: 13,
         revisions.reject: 6,

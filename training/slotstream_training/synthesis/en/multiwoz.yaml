@@ -5,7 +5,7 @@ slots:
   restaurant-area: {topic: restaurant, like: [meal_area, area]}
   restaurant-pricerange: {topic: restaurant, like: [meal_price, price]}
   restaurant-name: {topic: restaurant, like: [restaurant_name, venue], venue: true, weight: 0.8}
-  restaurant-bookday: {topic: restaurant, like: [day], booking: true}
+  restaurant-bookday: {topic: restaurant, like: [meal_day, day], booking: true}
   restaurant-bookpeople: {topic: restaurant, like: [diners, people], booking: true, essential: true, span: [1, 10]}
   restaurant-booktime: {topic: restaurant, like: [meal_time], booking: true, span: [11, 21], plain_hours: [12, 21]}
 
