@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -39,7 +40,7 @@ async def test_one_batch_applies_a_sessions_requests_in_order_and_fails_only_the
     async with AsyncTracker(device="cpu") as batching:
         *replies, too_long, preview, undone, _, fresh = await asyncio.gather(
             *[batching.turn(name, text) for text in TEXTS for name in "ab"],
-            batching.turn("a", "word " * 1001),
+            batching.turn("a", "a " * 1001),
             batching.preview("a", "in the south"),
             batching.undo("a"),
             batching.delete("b"),
@@ -74,6 +75,23 @@ async def test_live_turns_are_answered_while_a_large_track_call_runs():
         await asyncio.sleep(0)
         assert (await batching.turn("a", "hello")).turn == 1 and not bulk.done()
         assert len(await bulk) == 500
+
+
+@pytest.mark.anyio
+async def test_a_very_long_turn_holds_nobody_up(monkeypatch):
+    others_are_done = threading.Event()
+
+    def step(engine, batch, real=Engine.step):
+        assert batch[0][1].words < 900 or others_are_done.wait(20)
+        return real(engine, batch)
+
+    monkeypatch.setattr(Engine, "step", step)
+    async with AsyncTracker(device="cpu") as batching:
+        long = asyncio.create_task(batching.turn("a", "hello " * 900))
+        await asyncio.sleep(0)
+        await batching.turn("b", "hello")
+        others_are_done.set()
+        assert (await long).turn == 1
 
 
 @pytest.mark.anyio

@@ -20,10 +20,12 @@ from slotstream.sessions.record import Record
 from slotstream.sessions.store import Store
 from slotstream.tracking import dialogues, rules
 from slotstream.tracking.catalog import Catalog
-from slotstream.tracking.rounds import Job, Rounds
+from slotstream.tracking.rounds import LONG_TURN, Job, Rounds, characters
 
 DEFAULT_TENANT = "default"
 DEFAULT_TTL = 3600
+
+_Batcher = Batcher[Job, rules.Answer | None]
 
 
 class Core:
@@ -40,9 +42,10 @@ class Core:
         """Unless `on_loop`, a call runs alone in its caller's thread, and only a store can suspend it."""
         self.catalog, self.store, self.metrics = catalog, store, Metrics()
         self.rounds = Rounds(catalog, store, self.metrics, ttl, on_loop)
-        self._batcher: Batcher[Job, rules.Answer | None] | None = None
-        if on_loop:
-            self._batcher = Batcher(self.rounds.run, max_batch, max_queue, observe=self.metrics.queue)
+        self._on_loop = on_loop
+        self._usual: _Batcher = Batcher(self.rounds.run, max_batch, max_queue, observe=self.metrics.queue)
+        # Very long turns queue apart, so that nobody else waits for them.
+        self._long: _Batcher = Batcher(self.rounds.run, max_batch=1, max_queue=64)
 
     async def submit(
         self, session_id: str, request: SessionRequest, detail: bool = False, tenant: str = DEFAULT_TENANT
@@ -55,8 +58,8 @@ class Core:
         check_session_id(session_id)
         # Quoted, since braces would choose the shard of a Redis cluster.
         job = (f"{tenant}:{quote(session_id, safe='')}", request)
-        if self._batcher:
-            return await self._batcher.submit(job)
+        if self._on_loop:
+            return await (self._long if characters(request) > LONG_TURN else self._usual).submit(job)
         while True:
             [outcome] = await self.rounds.run([job])
             if isinstance(outcome, SlotstreamError):
@@ -67,7 +70,7 @@ class Core:
     async def track(self, request: TrackRequest) -> TrackReply:
         model = request.model or self.catalog.default
         tracked = dialogues.track(self.catalog.engine(model), request.dialogues)
-        results = await asyncio.to_thread(list, tracked) if self._batcher else list(tracked)
+        results = await asyncio.to_thread(list, tracked) if self._on_loop else list(tracked)
         return TrackReply(model=model, dialogues=results)
 
     async def check(self) -> None:
@@ -79,8 +82,8 @@ class Core:
             raise
 
     async def close(self) -> None:
-        if self._batcher:
-            await self._batcher.drain()
+        await self._usual.drain()
+        await self._long.drain()
         await self.store.close()
 
 
@@ -104,7 +107,7 @@ class DraftLine:
             answer = rules.Pending(engine, record, prepared, None, created).finish(memory)
             return answer.reply(self._session_id, self._detail, final=False)
 
-        return await asyncio.to_thread(update) if self._core.rounds.needs_thread(len(text)) else update()
+        return await asyncio.to_thread(update) if self._core.rounds.needs_thread([len(text)]) else update()
 
     async def commit(self, request: TurnRequest) -> Reply:
         # As any other turn, so that it lands on top of whatever was written since `begin`.

@@ -21,8 +21,9 @@ from slotstream.tracking.catalog import Catalog
 Job = tuple[str, SessionRequest]
 Outcome = rules.Answer | SlotstreamError | Again | None
 
-# Characters in a batch beyond which it would hold the event loop for tens of milliseconds.
-_HEAVY = 50_000
+# Characters in one turn, and in one batch, that would hold the event loop for tens of milliseconds.
+LONG_TURN = 4_000
+_LONG_BATCH = 50_000
 
 
 @dataclass(slots=True)
@@ -90,7 +91,7 @@ class Rounds:
         for key, request in jobs:
             lanes[key].requests.append(request)
         await self._read(lanes)
-        if self.needs_thread(sum([_characters(request) for _, request in jobs])):
+        if self.needs_thread([characters(request) for _, request in jobs]):
             await asyncio.to_thread(self._advance, list(lanes.values()))
         else:
             self._advance(list(lanes.values()))
@@ -98,8 +99,8 @@ class Rounds:
             await self._commit(changed)
         return [lanes[key].outcomes.pop(0) for key, _ in jobs]
 
-    def needs_thread(self, characters: int) -> bool:
-        return self._on_loop and (self._on_gpu or characters > _HEAVY)
+    def needs_thread(self, lengths: list[int]) -> bool:
+        return self._on_loop and (self._on_gpu or max(lengths) > LONG_TURN or sum(lengths) > _LONG_BATCH)
 
     async def _read(self, lanes: dict[str, _Lane]) -> None:
         began = perf_counter()
@@ -159,10 +160,10 @@ def _step(engine: Engine, batch: list[tuple[Memory, Prepared]]) -> Sequence[Memo
         return [as_problem(error)] if len(batch) == 1 else [_step(engine, [row])[0] for row in batch]
 
 
-def _characters(request: SessionRequest) -> int:
+def characters(request: SessionRequest) -> int:
     if not isinstance(request, TurnRequest):
         return 0
-    system = len(request.system or "")
-    if isinstance(request.user, str):
-        return system + len(request.user)
-    return sum([system + len(hypothesis.text) for hypothesis in request.user])
+    user = request.user
+    return len(request.system or "") + (
+        len(user) if isinstance(user, str) else sum([len(h.text) for h in user])
+    )
