@@ -198,6 +198,21 @@ def test_truth_values_are_talked_about_and_never_said():
     assert not any(re.search("dip:? (true|false)", turn.turn.user[0].text.lower()) for turn in turns)
 
 
+def test_text_values_are_said_as_they_are_labelled_and_never_added():
+    slots = {"recipient": Slot(type="text"), "street": Slot(type="text")}
+    dialogues = made_up(Schema(slots=slots, examples=("send it to [Mill Lane](street)",)), None, 500)
+    streets = set()
+    for dialogue in dialogues:
+        assert dialogue.values == {}
+        for turn, values in changes(dialogue):
+            acts = (act.value or "" for act in turn.turn.system_acts)
+            text = " ".join((turn.turn.system, turn.turn.user[0].text, *acts)).lower()
+            assert all(value == DONTCARE or value.lower() in text for value in values.values())
+            streets.add(values.get("street"))
+    assert "Mill Lane" in streets
+    assert len(streets) > 100
+
+
 def test_splicing_keeps_the_real_turns_in_order_with_their_labels():
     synthesiser, real, lengths = Synthesiser(RESTAURANT, "restaurant"), real_dialogue(), set()
     for seed in range(300):

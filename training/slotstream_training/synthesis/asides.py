@@ -63,7 +63,9 @@ def request(scene: Scene) -> Exchange | None:
 def off_list(scene: Scene) -> Exchange | None:
     """A value that neither the schema nor the session has."""
     profile = any_slot(scene)
-    if profile.slot.type != "list" or profile.name in scene.state or not (value := scene.invent(profile)):
+    if profile.slot.type != "list" or profile.free_text or profile.name in scene.state:
+        return None
+    if not (value := scene.invent(profile)):
         return None
     if not scene.book.value_words.isdisjoint(value.split()) or value in scene.added.get(profile.name, ()):
         return None

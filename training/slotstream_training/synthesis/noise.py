@@ -1,6 +1,7 @@
 """Turns the grammar's tidy sentences into what people type and recognisers hear."""
 
 import re
+from collections.abc import Set
 from random import Random
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ class Noise:
     def bot(self, text: str) -> str:
         return _capitalise(self.tidy(text).replace(GLUE, " "))
 
-    def user(self, text: str, habits: Habits, rng: Random) -> str:
+    def user(self, text: str, habits: Habits, rng: Random, verbatim: Set[str]) -> str:
         random = rng.random
         text = self.tidy(text)
         if not text:
@@ -66,7 +67,7 @@ class Noise:
             text = self._hesitate(text, rng)
         text = text.replace(GLUE, " ")
         if random() < habits.typos:
-            text = self._misspell(text, rng)
+            text = self._misspell(text, rng, verbatim)
         if random() < habits.unpunctuated:
             text = " ".join(_PUNCTUATION.sub(" ", text).split())
         elif text[-1].isalnum():
@@ -84,12 +85,12 @@ class Noise:
             words.insert(at, words[at] if stutter else self._speaker.say("filler", rng.random))
         return " ".join(words)
 
-    def _misspell(self, text: str, rng: Random) -> str:
+    def _misspell(self, text: str, rng: Random, verbatim: Set[str]) -> str:
         # One edit turns a number or a short value ("east") into another word, or into nothing readable.
         words = [
             match
             for match in _WORD.finditer(text)
-            if match[0] not in self._numbers
+            if match[0] not in self._numbers and match[0] not in verbatim
             if len(match[0]) >= _SHORTEST_MISSPELT_VALUE or match[0].lower() not in self._values
         ]
         if not words:

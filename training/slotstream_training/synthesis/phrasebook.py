@@ -71,6 +71,8 @@ class Profile:
     rivals: tuple[str, ...]
     # Whether another topic has a slot that the same words could be about.
     shared: bool
+    # A text slot is talked about as a list, of which `slot.values` are only examples.
+    free_text: bool
 
 
 class Phrasebook:
@@ -87,7 +89,8 @@ class Phrasebook:
         for stem in (*self.language.grammars, *self.domain.grammars):
             self.grammar.read((folder / f"{stem}.grammar").read_text("utf-8"), f"{stem}.grammar")
 
-        self._slots = {name: self._as_spoken(slot) for name, slot in schema.slots.items()}
+        self._texts = {name for name, slot in schema.slots.items() if slot.type == "text"}
+        self._slots = {name: self._as_spoken(name, slot) for name, slot in schema.slots.items()}
         usages = {slot: self.domain.slots.get(slot) or self._guess(slot) for slot in schema.slots}
         self.profiles = {slot: self._profile(slot, usages) for slot in schema.slots}
         self.topics: dict[str, list[Profile]] = {}
@@ -103,8 +106,12 @@ class Phrasebook:
             for word in phrase.lower().split()
         )
 
-    def _as_spoken(self, slot: Slot) -> Slot:
-        """Nobody says "true": a list of just the two truth values is talked about as a boolean."""
+    def _as_spoken(self, name: str, slot: Slot) -> Slot:
+        if name in self._texts:
+            marked = (pair for example in self.schema.examples for pair in _ANNOTATION.findall(example))
+            values = (*slot.values, *(value for value, owner in marked if owner == name))
+            return slot.model_copy(update={"type": "list", "values": values})
+        # Nobody says "true": a list of just the two truth values is talked about as a boolean.
         by_word = {value.lower(): value for value in slot.values}
         for pair in self.language.truths:
             if slot.type == "list" and by_word.keys() == set(pair):
@@ -123,7 +130,7 @@ class Phrasebook:
             other
             for other, peer in self._slots.items()
             if other != name and usages[other].topic == usage.topic and peer.type == slot.type
-            if slot.type != "list" or not values.isdisjoint(peer.values)
+            if slot.type != "list" or not values.isdisjoint(peer.values) or {name, other} <= self._texts
         )
         own = f"slot:{name}"
         called = [*slot.names, spoken(name.removeprefix(usage.topic))]
@@ -136,7 +143,7 @@ class Phrasebook:
         scopes = (own, *usage.like, f"topic:{usage.topic}", *form)
         kind = usage.like[-1] if usage.like else own
         shared = any(other.like[-1:] == (kind,) and other.topic != usage.topic for other in usages.values())
-        return Profile(name, slot, usage, kind, scopes, rivals, shared)
+        return Profile(name, slot, usage, kind, scopes, rivals, shared, name in self._texts)
 
     def _example(self, rule: str, text: str) -> tuple[str, tuple[Profile, ...]]:
         pieces = _ANNOTATION.split(text)

@@ -26,6 +26,8 @@ class Scene:
         self.added: dict[str, list[str]] = {}
         # Values said without having been added, which the session must then never add.
         self.unknown: set[str] = set()
+        # The words of text slots' values. These are copied as they stand, so a typo would change the label.
+        self.verbatim: set[str] = set()
         # None until the user has brought one up, where the schema has several.
         self.topic = next(iter(book.topics)) if len(book.topics) == 1 else None
         # The slots that the last turn changed, which "that" and "it" refer to.
@@ -82,6 +84,11 @@ class Scene:
             if not span and slot.values and self.chance(0.8):
                 return self.pick(slot.values)
             return str(self.rng.randint(*span or (1, 10 if self.chance(0.8) else 40)))
+        if profile.free_text:
+            known = slot.values and self.chance(0.6)
+            text = self.pick(slot.values) if known else self.invent(profile) or self._made_up()
+            self.verbatim.update(text.split())
+            return text
         if slot.type == "list" and self.chance(self.novelty) and (value := self.invent(profile)):
             # Sessions add values that nobody goes on to say, too.
             for new in (value, self.invent(profile)):
@@ -90,6 +97,9 @@ class Scene:
                         self.added[name].append(new)
             return value
         return self.pick(slot.choices)
+
+    def _made_up(self) -> str:
+        return self.sentence(None).say("made_up", self.rng.random)
 
     def invent(self, profile: Profile) -> str | None:
         """A value that the slot's list lacks, unless the slot is a closed set such as the weekdays."""

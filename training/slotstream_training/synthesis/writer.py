@@ -42,7 +42,9 @@ class Writer:
         if prompt and self._acts:
             names = {act.act: prompt.subject.say(act.act, random) for act in prompt.acts}
             acts = [act._replace(act=names[act.act]) for act in prompt.acts]
-        text = self._noise.user(exchange.subject.say(exchange.rule, random), self._habits, scene.rng)
+        text = self._noise.user(
+            exchange.subject.say(exchange.rule, random), self._habits, scene.rng, scene.verbatim
+        )
         scene.state, scene.recent = changed(scene.state, exchange.changes), tuple(exchange.changes)
         if exchange.topic is not None:
             scene.topic = exchange.topic
