@@ -66,6 +66,11 @@ async def test_a_plain_url_for_a_cluster_names_the_mend(cluster):
     assert "redis+cluster://" in str(error)
 
 
+async def test_a_cluster_that_refuses_the_login_says_so(cluster):
+    with pytest.raises(errors.StoreUnavailable, match="user name or password"):
+        await check(cluster.url.replace("//", "//nobody:wrong@"))
+
+
 async def test_a_cluster_fail_over(tmp_path):
     with redis_cluster(tmp_path) as cluster, cluster_node(tmp_path / "replica") as replica:
         primary = cluster.nodes[0]

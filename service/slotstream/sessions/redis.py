@@ -134,7 +134,9 @@ def _outcome(result: int | Exception, resent: bool) -> bool | SlotstreamError:
     return result == _WRITTEN
 
 
-def _unavailable(error: Exception) -> StoreUnavailable:
+def _unavailable(error: BaseException) -> StoreUnavailable:
+    if isinstance(error, exceptions.RedisClusterException) and error.__cause__:
+        return _unavailable(error.__cause__)
     if isinstance(error, TimeoutError | exceptions.TimeoutError):
         return StoreStalled("Redis did not answer in time.")
     cause = next((cause for kind, cause in _CAUSES if isinstance(error, kind)), None)
