@@ -42,6 +42,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     # The values that each slot scores without a mention, and whether slots can copy from each other.
     closed_values: dict[str, tuple[str, ...]]
     copies: bool
+    # Fitted on dev. Above one, reported probabilities are softer than the network's own.
+    temperature: float = 1.0
     capabilities: Capabilities = Capabilities()
     # How it was trained, and what it scored. For people only.
     training: dict[str, Any] = {}

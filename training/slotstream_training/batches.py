@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from slotstream.inference.features import SPEAKER, Featuriser, Prepared
+from slotstream.inference.features import GAP, SPEAKER, Featuriser, Prepared
 from slotstream.inference.memory import UNSET
 from slotstream.inference.packing import Packed, pack
 from slotstream.schema import DONTCARE, Schema
@@ -25,7 +25,7 @@ from slotstream_training.tagging import Tagging
 UNSET_ID, DONTCARE_ID, NOTHING_ID = 0, 1, 2
 NO_LABEL = -1
 # Hiding a matched value's words teaches pointing; hiding learned vectors teaches reading unseen words.
-HIDDEN_VALUES, HIDDEN_WORDS, HIDDEN_IDS = 0.2, 0.02, 0.1
+HIDDEN_VALUES, HIDDEN_IDS = 0.2, 0.2
 RESTARTS = 0.01
 
 
@@ -62,17 +62,24 @@ class Numbering(dict[str, int]):
         return self[value]
 
 
-def hide_words(rows: Tensor, slots: int) -> Tensor:
+def hide_words(rows: Tensor, slots: int, noise: float) -> Tensor:
+    """A share `noise` of the words that are no value give way to others: most new words mean nothing special."""
     flags = SPEAKER - 2 * slots
     chance = torch.rand(rows.shape[:2], device=rows.device)
-    matched = rows[..., flags : flags + slots].any(-1)
-    rows[..., :flags] *= (chance > torch.where(matched, HIDDEN_VALUES, HIDDEN_WORDS))[..., None]
+    matched, gaps = rows[..., flags : flags + slots].any(-1), rows[..., GAP] > 0
+    words = rows[..., :flags]
+    plain, replaced = words[~matched & ~gaps], (chance < noise) & ~matched & ~gaps
+    # Each distinct word is as likely as any other, so most stand-ins are rare words.
+    distinct = plain[torch.from_numpy(np.unique(plain[:, 1].cpu().numpy(), return_index=True)[1])]
+    words[replaced] = distinct[torch.randint(max(len(distinct), 1), (int(replaced.sum()),))]
+    words[matched & (chance < HIDDEN_VALUES)] = 0
     rows[..., 0] *= chance < 1 - HIDDEN_IDS
     return rows
 
 
 class Batcher:
-    def __init__(self, schema: Schema, featuriser: Featuriser, domain: Domain) -> None:
+    def __init__(self, schema: Schema, featuriser: Featuriser, domain: Domain, noise: float = 0.0) -> None:
+        self._noise = noise
         self._schema, self._featuriser = schema, featuriser
         self._tagging = Tagging(featuriser, domain.text_slots)
         self._slots = {name: index for index, name in enumerate(schema.slots)}
@@ -101,7 +108,9 @@ class Batcher:
             return torch.from_numpy(array).to(network.descriptions.device)
 
         def seen(rows: Floats) -> Tensor:
-            return hide_words(tensor(rows), len(self._slots)) if network.training else tensor(rows)
+            return (
+                hide_words(tensor(rows), len(self._slots), self._noise) if network.training else tensor(rows)
+            )
 
         @torch.no_grad()
         def tag(rows: Floats) -> Floats:

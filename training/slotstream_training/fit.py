@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import torch
 from tqdm import tqdm
 
-from slotstream_training.batches import Batch, Batcher
+from slotstream_training.batches import Batcher
 from slotstream_training.dialogues import Dialogue
 from slotstream_training.mixture import Mixture, in_batches
 from slotstream_training.networks.tracker import TrackerNetwork
@@ -20,38 +20,22 @@ from slotstream_training.recursion import loss, unroll
 WARM_UP, COOL_DOWN, FORCING_ENDS = 0.03, 0.7, 0.5
 # Some batches skip the loop, so that the local solution is a sound start by itself.
 WITHOUT_ENERGY = 0.15
-_SHARPNESSES = (0.7, 0.8, 0.9, 1.0, 1.15, 1.3, 1.5)
 
 
 class DevScore(NamedTuple):
     joint: float
     loss: float
-    # Mean confidence less accuracy, over the slots that are filled or predicted filled.
-    overconfidence: float
-
-
-def dev_batches(network: TrackerNetwork, batcher: Batcher, dev: Sequence[Dialogue]) -> list[Batch]:
-    """Made anew for each network, since its tagger supplies some of the mentions."""
-    return [batcher.batch(group, network.eval(), random.Random(0)) for group in in_batches(dev, 256)]
 
 
 @torch.no_grad()
-def score(network: TrackerNetwork, batches: Sequence[Batch]) -> DevScore:
-    outcomes = [unroll(network, batch) for batch in batches]
-    joint = torch.cat([o.right.all(-1)[b.labels.scored] for o, b in zip(outcomes, batches, strict=True)])
-    losses = torch.stack([loss(o, b.labels) for o, b in zip(outcomes, batches, strict=True)])
-    excess = torch.cat([(o.confidence - o.right.float())[o.filled] for o in outcomes])
-    return DevScore(float(joint.float().mean()), float(losses.mean()), float(excess.mean().nan_to_num()))
-
-
-def calibrate(network: TrackerNetwork, dev: Sequence[Batch]) -> None:
-    def error(sharpness: float) -> float:
-        network.sharpness.fill_(sharpness)
-        result = score(network, dev)
-        # Calibration is not bought with accuracy.
-        return abs(result.overconfidence) - 3 * result.joint
-
-    network.sharpness.fill_(min(_SHARPNESSES, key=error))
+def score(network: TrackerNetwork, batcher: Batcher, dev: Sequence[Dialogue]) -> DevScore:
+    right, losses = [], []
+    for group in in_batches(dev, 256):
+        batch = batcher.batch(group, network.eval(), random.Random(0))
+        outcome = unroll(network, batch)
+        right.append(outcome.right.all(-1)[batch.labels.scored])
+        losses.append(loss(outcome, batch.labels))
+    return DevScore(float(torch.cat(right).float().mean()), float(torch.stack(losses).mean()))
 
 
 class Fit:
@@ -83,7 +67,7 @@ class Fit:
             tqdm.write(f"Resuming from {checkpoint}, after epoch {len(self.history)}")
         for epoch in range(len(self.history), self._recipe.epochs):
             train_loss = self._epoch(epoch, mixture, batcher)
-            self.history.append(result := score(self._averaged, dev_batches(self._averaged, batcher, dev)))
+            self.history.append(result := score(self._averaged, batcher, dev))
             # Early epochs have seen too little made-up phrasing, which dev scores do not show.
             rivals = self.history[min(epoch, self._recipe.epochs * 2 // 3) :]
             if result is max(rivals, key=lambda rival: (rival.joint, -rival.loss)):

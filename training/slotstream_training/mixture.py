@@ -18,6 +18,10 @@ class Mixture:
     def __init__(self, schema: Schema, real: Sequence[Dialogue], recipe: Recipe) -> None:
         self._real, self._recipe = real, recipe
         self._synthesiser = Synthesiser(schema, recipe.phrasebook)
+        # What the recogniser made of each sentence, every time that somebody said it.
+        self._hearings: dict[str | None, list[tuple[Hypothesis, ...]]] = {}
+        for labelled in (turn for dialogue in real for turn in dialogue.turns if turn.transcript):
+            self._hearings.setdefault(labelled.transcript, []).append(labelled.turn.user)
 
     def epoch(self, rng: random.Random) -> list[Dialogue]:
         dialogues = [
@@ -44,6 +48,8 @@ class Mixture:
                 turn = turn._replace(system="", system_acts=())
             elif turn.system and turn.system_acts and system > 1 - ACTS_ONLY - TEXT_ONLY:
                 turn = turn._replace(system="") if system > 1 - ACTS_ONLY else turn._replace(system_acts=())
+            if rng.random() < recipe.reheard and labelled.transcript in self._hearings:
+                turn = turn._replace(user=rng.choice(self._hearings[labelled.transcript]))
             if user < recipe.top_only:
                 turn = turn._replace(user=turn.user[:1])
             elif user > 1 - recipe.transcribed and labelled.transcript is not None:

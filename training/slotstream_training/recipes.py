@@ -14,6 +14,7 @@ class Recipe:
     learning_rate: float = 6e-3
     weight_decay: float = 0.05
     dropout: float = 0.2
+    word_noise: float = 0.04
     # The share of turns that start from the gold belief falls from one to this.
     forcing: float = 0.2
 
@@ -28,6 +29,8 @@ class Recipe:
     # For speech: the shares that get the top hypothesis alone, and the transcript.
     top_only: float = 0.15
     transcribed: float = 0.1
+    # The share of spoken turns that get the n-best list of another call in which the same was said.
+    reheard: float = 0.0
     # Whether to mend MultiWOZ's late, missing and baseless labels.
     repair: bool = False
 

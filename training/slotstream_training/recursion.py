@@ -18,12 +18,9 @@ LEAST_LIKELIHOOD = 1e-4
 
 
 class Outcome(NamedTuple):
-    # [N, S]: the belief in the gold value, and in the likeliest value; whether the two are the same value.
+    # [N, S]: the belief in the gold value, and whether that is the likeliest.
     likelihood: Tensor
-    confidence: Tensor
     right: Tensor
-    # [N, S]: whether the label or the likeliest value is set.
-    filled: Tensor
     intents: Tensor
     # Summed over the turns.
     tagging_loss: Tensor
@@ -62,10 +59,8 @@ def unroll(network: TrackerNetwork, batch: Batch, forcing: float = 0.0, *, energ
         belief = mixed if network.training else torch.where(sources[..., :1] < DEAD_ZONE, mixed, belief)
 
         likelihood = (belief.gather(-1, labels.gold) * (labels.gold != NOTHING_ID)).sum(-1)
-        confidence, best = belief.detach().max(-1)
-        right = (best[..., None] == labels.gold).any(-1)
-        filled = (best != UNSET_ID) | (labels.gold[..., 0] != UNSET_ID)
-        outcomes.append((likelihood, confidence, right, filled, intents))
+        right = (belief.argmax(-1, keepdim=True) == labels.gold).any(-1)
+        outcomes.append((likelihood, right, intents))
         if forcing:
             forced = torch.rand(count, 1, 1, device=slots.device) < forcing
             belief = torch.where(forced, certain(labels.gold[..., 0]), belief)

@@ -5,17 +5,22 @@ import random
 from dataclasses import asdict
 from pathlib import Path
 
+import msgspec
 import torch
 
-from slotstream.bundle import SHIPPED
+from slotstream.bundle import SHIPPED, open_bundle
 from slotstream.errors import InvalidFile
+from slotstream.inference.engine import Engine
 from slotstream.inference.features import Featuriser
 from slotstream.text.vectors import Vectors
 from slotstream_training.batches import Batcher
+from slotstream_training.calibration import fit_temperature
 from slotstream_training.corpora.repair import repair_labels
-from slotstream_training.dialogues import Corpus, Dialogue
-from slotstream_training.export import export
-from slotstream_training.fit import Fit, calibrate, dev_batches
+from slotstream_training.dialogues import Corpus
+from slotstream_training.evaluation import Report, evaluate
+from slotstream_training.evaluation.outcomes import run
+from slotstream_training.export import export, write_manifest
+from slotstream_training.fit import Fit
 from slotstream_training.mixture import Mixture
 from slotstream_training.networks.shape import Domain
 from slotstream_training.networks.tracker import TrackerNetwork
@@ -27,10 +32,8 @@ VECTORS = SHIPPED / "english.npz"
 HOLD_BACK, FEWEST_TO_SPLIT, MADE_UP_DEV_TURNS = 8, 40, 1500
 
 
-def train(
-    corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int
-) -> tuple[list[Dialogue], str]:
-    """Writes the bundle. Returns the dialogues that chose it, and what they are."""
+def train(corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int) -> tuple[Report, str]:
+    """Writes the bundle. Returns its scores, and what they were measured on."""
     schema, real, dev, dev_name = corpus.schema, corpus.read("train"), corpus.read("dev"), "the dev split"
     if not real and corpus.kind != "jsonl":
         raise InvalidFile("this corpus has no train split")
@@ -54,13 +57,18 @@ def train(
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)
-    batcher = Batcher(schema, featuriser, domain)
+    batcher = Batcher(schema, featuriser, domain, recipe.word_noise)
     # A checkpoint of a run with other data or settings is not resumed.
     run_id = hashlib.sha256(repr((schema, recipe, seed, vocabulary, real, dev)).encode()).hexdigest()
     fit = Fit(TrackerNetwork(domain, recipe.sizes, recipe.dropout).to(device), recipe, seed)
     fit.run(mixture, batcher, chosen_on, checkpoint, run_id)
-    calibrate(fit.best, dev_batches(fit.best, batcher, chosen_on))
     details = {"corpus": corpus.kind, "dialogues": len(real), "seed": seed, "recipe": asdict(recipe)}
     export(fit.best, schema, featuriser, vocabulary, VECTORS, out, details)
     torch.set_flush_denormal(False)
-    return dev, dev_name
+
+    bundle = open_bundle(out)
+    temperature = fit_temperature(run(Engine(bundle), chosen_on))
+    write_manifest(manifest := msgspec.structs.replace(bundle.manifest, temperature=temperature), out)
+    report = evaluate(Engine(open_bundle(out)), dev)
+    write_manifest(msgspec.structs.replace(manifest, scores=report.summary() | {"on": dev_name}), out)
+    return report, dev_name

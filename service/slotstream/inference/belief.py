@@ -20,7 +20,7 @@ FILLED, INDIFFERENT, STRONGEST, EDITED, HAS_HEARD, HOLDS_HEARD, SUMMARY = 0, 1, 
 
 # A slot that is this sure to keep its belief keeps it exactly; else it would leak away over many turns.
 DEAD_ZONE = 0.95
-LEAST_SOURCE = 0.001
+LEAST_SOURCE = 0.0005
 LEAST_VALUE = 0.002
 MOST_VALUES = 5
 LONGEST_QUOTE = 60
@@ -30,9 +30,23 @@ Mentions = list[tuple[Mention, Utterance]]
 _CERTAINLY_UNSET = {UNSET: 1.0}
 
 
+def tempered(values: dict[str, float], temperature: float) -> dict[str, float]:
+    """The order stays, and the inverse temperature undoes it. Values too unlikely to list count as one."""
+    if temperature == 1:
+        return values
+    power = 1 / temperature
+    raised = [probability**power for probability in values.values()]
+    rest = 1 - sum(values.values())
+    total = sum(raised) + (rest**power if rest > 1e-9 else 0)
+    return {value: share / total for value, share in zip(values, raised, strict=True)}
+
+
 class BeliefUpdater:
+    """A memory holds calibrated probabilities. The network is shown, and mixes, its own."""
+
     def __init__(self, slots: Sequence[str], manifest: Manifest) -> None:
         self._slots = list(slots)
+        self._temperature = manifest.temperature
         self._index = {slot: index for index, slot in enumerate(slots)}
         self._closed = [manifest.closed_values.get(slot, ()) for slot in slots]
         self._copied = CLOSED + max(map(len, self._closed))
@@ -45,10 +59,10 @@ class BeliefUpdater:
         held: dict[int, float] = {}
         for number, (memory, found) in enumerate(zip(memories, mentions, strict=True)):
             first, columns = number * count, {mention.value for mention, _ in found}
-            for name, values in memory.belief.items():
+            for name in memory.belief:
                 if (slot := index.get(name)) is None:
                     continue
-                at = (first + slot) * SUMMARY
+                at, values = (first + slot) * SUMMARY, self._own(memory, name)
                 summary[at + FILLED] = 1 - values.get(UNSET, 0)
                 summary[at + INDIFFERENT] = values.get(DONTCARE, 0)
                 summary[at + STRONGEST] = next((p for v, p in values.items() if v and v != DONTCARE), 0)
@@ -87,10 +101,13 @@ class BeliefUpdater:
             if best in quotes:
                 mention, utterance = quotes[best]
                 words[name] = utterance.match.tokens.quote(mention.start, mention.end)[:LONGEST_QUOTE]
-            if values == _CERTAINLY_UNSET:
+            if values.keys() == {UNSET}:
                 del belief[name]
             results[number] = belief, words
         return results
+
+    def _own(self, memory: Memory, slot: str) -> dict[str, float]:
+        return tempered(memory.belief.get(slot, _CERTAINLY_UNSET), 1 / self._temperature)
 
     def _mix(
         self, slot: int, row: list[float], memory: Memory, mentions: Mentions
@@ -104,13 +121,13 @@ class BeliefUpdater:
                 quotes[mention.value] = mention, utterance
                 values = {mention.value: 1.0}
             elif column >= self._copied:
-                values = memory.belief.get(self._slots[column - self._copied], _CERTAINLY_UNSET)
+                values = self._own(memory, self._slots[column - self._copied])
             elif column >= CLOSED:
                 values = {self._closed[slot][column - CLOSED]: 1.0}
             elif column >= HEARD:
                 values = {memory.heard[column - HEARD][name]: 1.0}
             elif column == KEEP:
-                values = memory.belief.get(name, _CERTAINLY_UNSET)
+                values = self._own(memory, name)
             else:
                 values = {UNSET if column == TO_UNSET else DONTCARE: 1.0}
             for value, probability in values.items():
@@ -119,5 +136,6 @@ class BeliefUpdater:
             return memory.belief.get(name, _CERTAINLY_UNSET), {}
         ranked = sorted(mixed, key=mixed.__getitem__, reverse=True)[:MOST_VALUES]
         ranked = ranked[:1] + [value for value in ranked[1:] if mixed[value] >= LEAST_VALUE]
-        total = sum(mixed[value] for value in ranked)
-        return {value: round(mixed[value] / total, 4) for value in ranked}, quotes
+        # Rounded down, so that they never sum to more than one.
+        calibrated = tempered({value: mixed[value] for value in ranked}, self._temperature)
+        return {value: int(probability * 1e4) / 1e4 for value, probability in calibrated.items()}, quotes

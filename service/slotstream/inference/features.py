@@ -31,7 +31,7 @@ class Utterance(NamedTuple):
     match: Match
     # [1 + words, width]. The first row is a gap, which restarts the LSTMs.
     rows: Floats
-    # How much less likely than the best hypothesis this one is, as a logarithm.
+    # The logarithm of this hypothesis' share of the confidence.
     doubt: float
 
 
@@ -118,7 +118,7 @@ class Featuriser:
             distinct[tuple(match.words)] = match, before + share
         ranked = sorted(distinct.values(), key=lambda pair: -pair[1])
         for match, share in ranked:
-            doubt = math.log(max(share / ranked[0][1], _LEAST_CONFIDENCE))
+            doubt = math.log(max(share, _LEAST_CONFIDENCE))
             utterances.append(self._utterance(match, speaker=1, doubt=doubt))
         return Prepared(utterances)
 

@@ -4,14 +4,9 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
-from slotstream.bundle import MANIFEST, open_bundle
+from slotstream.bundle import MANIFEST
 from slotstream.errors import InvalidInput
-from slotstream.inference.engine import Engine
 from slotstream_training.corpora import open_corpus
-from slotstream_training.evaluation import evaluate
-from slotstream_training.export import write_manifest
 from slotstream_training.recipes import RECIPES, recipe_for
 from slotstream_training.train import train
 
@@ -50,10 +45,7 @@ def main(argv: list[str]) -> None:
     for folder in out.parent, checkpoint.parent:
         folder.mkdir(parents=True, exist_ok=True)
 
-    dev, dev_name = train(corpus, recipe, out, checkpoint, arguments.seed)
-    bundle = open_bundle(out)
-    joint = round(evaluate(Engine(bundle), dev).joint, 4)
-    write_manifest(msgspec.structs.replace(bundle.manifest, scores={"joint": joint, "on": dev_name}), out)
+    report, dev_name = train(corpus, recipe, out, checkpoint, arguments.seed)
     if not arguments.checkpoint:
         checkpoint.unlink()
-    print(f"Wrote {arguments.out}. Joint goal accuracy {joint:.3f}, measured on {dev_name}.")
+    print(f"Wrote {arguments.out}. Joint goal accuracy {report.joint:.3f}, measured on {dev_name}.")

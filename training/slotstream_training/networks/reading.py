@@ -54,7 +54,9 @@ class Reader(nn.Module):
         self.queries = PerSlot(sizes, width)
         self.flag_biases = nn.Parameter(torch.ones(2))
         self.values = nn.Linear(width, sizes.pooled + sizes.attended)
-        self.power = nn.Parameter(torch.tensor([0.6]))
+        self.power = nn.Parameter(torch.tensor([0.5]))
+        # How flat the n-best list is tells how well the recogniser heard.
+        self.noisiness = nn.Parameter(torch.randn(sizes.pooled) * 0.2)
 
         self.kinds = nn.Embedding(KINDS, sizes.slot)
         nn.init.normal_(self.kinds.weight, std=0.1)
@@ -92,7 +94,8 @@ class Reader(nn.Module):
         # The system's utterance stands alone; the user's hypotheses are pooled.
         shares = (turns.doubts * self.power).softmax(-1)[:, None]
         user = (shares @ read[:, 1:].flatten(2)).reshape(-1, count, self.sizes.attended + 2)
-        turn = torch.cat([pooled[:, :1], shares @ pooled[:, 1:]], -1).flatten(1)
+        spoken = shares @ pooled[:, 1:] + turns.doubts[:, :1, None] * self.noisiness
+        turn = torch.cat([pooled[:, :1], spoken], -1).flatten(1)
 
         mentions = self.mention(_take(words, turns.spans).flatten(2)) + self.kinds(turns.kinds)
         keys = self.key((mentions + turns.mention_doubts * self.doubt).relu())

@@ -14,14 +14,11 @@ from slotstream_training.networks.words import WordEncoder
 
 class TrackerNetwork(nn.Module):
     descriptions: Tensor
-    # Multiplies the final logits. It is fitted on dev, so that confidences are calibrated.
-    sharpness: Tensor
 
     def __init__(self, domain: Domain, sizes: Sizes, dropout: float = 0.0) -> None:
         super().__init__()
         self.domain, self.sizes = domain, sizes
         self.register_buffer("descriptions", domain.descriptions)
-        self.register_buffer("sharpness", torch.tensor(1.0))
         self.described = nn.Linear(domain.descriptions.shape[1], sizes.slot_vector)
         self.slot_extras = nn.Parameter(torch.randn(domain.slots, sizes.slot_vector) * 0.5)
         self.encoder = WordEncoder(domain, sizes, dropout)
@@ -61,4 +58,4 @@ class TrackerNetwork(nn.Module):
         logits, context, history = self.scorer(reading, summary, held, history, slots)
         if energy is not None:
             logits = self.energy(logits, context, slots, energy)
-        return (logits * self.sharpness).softmax(-1), self.intents(context.relu()), history
+        return logits.softmax(-1), self.intents(context.relu()), history
