@@ -37,7 +37,7 @@ def refer(scene: Scene) -> Exchange | None:
             break
     else:
         return None
-    if (journey := _between(scene, targets)) and scene.chance(0.25):
+    if (journey := _between(scene, targets)) and scene.chance(0.35):
         return journey
     said: list[Part] = []
     used: list[Profile] = []
@@ -51,6 +51,12 @@ def refer(scene: Scene) -> Exchange | None:
         both = scene.about(said[0].profile, "copy_two", one=one, other=other, source=source)
         said = [Part(said[0].profile, both, parts.changes_of(said))] if scene.chance(0.5) else said
     others = [o for o in parts.companions(scene, said[0].profile, scene.pick((0, 1, 2))) if o not in taken]
+    # With one end of a journey referred to, the other is usually named: "from there to the station".
+    ends = [
+        p for p in targets if p.name in said[0].profile.rivals and p.usage.copies and p.slot.type == "list"
+    ]
+    if scene.chance(0.6):
+        others += [end for end in ends if end not in taken and end not in others]
     return constraints(scene, said + [parts.stated(scene, other) for other in others])
 
 

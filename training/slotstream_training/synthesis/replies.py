@@ -61,7 +61,7 @@ def _options(scene: Scene, profile: Profile) -> tuple[Prompt, list[str]]:
 def choose(scene: Scene) -> Exchange | None:
     if scene.topic is None:
         return None
-    profile = scene.some(scene.book.topics[scene.topic])[0]
+    profile = min(scene.some(scene.book.topics[scene.topic], 2), key=lambda p: not p.usage.venue)
     if profile.slot.type == "boolean" or (profile.usage.venue and not scene.book.domain.accepts_venues):
         return None
     prompt, values = _options(scene, profile)

@@ -10,6 +10,9 @@ from slotstream_training.synthesis.scene import Scene
 
 def _revisable(scene: Scene) -> Profile | None:
     filled = scene.filled(scene.topic if scene.chance(0.85) else None)
+    # People mostly go back on what they have just said.
+    if scene.chance(0.4):
+        filled = [profile for profile in filled if profile.name in scene.recent] or filled
     return scene.some(filled)[0] if filled else None
 
 
@@ -36,6 +39,8 @@ def correct(scene: Scene) -> Exchange | None:
     links["kept"] = [scene.about(other) for other in kept]
     subject = scene.about(profile, *(("bare",) if clear else ()), **links)
     rule = "change_keeping" if kept and scene.chance(0.08) else "change"
+    if clear and profile.slot.type != "list" and scene.chance(0.4):
+        rule = "adjust"
     return Exchange(rule, subject, part.changes, topic=topic, elliptical=bool(profile.rivals))
 
 

@@ -123,7 +123,8 @@ class Scene:
             scopes = (f"{profile.kind}={answer}", f"boolean={answer}", *scopes)
         else:
             # `kind~value` holds the ways to spell a value, and `kind=value` the ways to talk around it.
-            for scope in (spelling, *(() if literal else (f"{profile.kind}={value}",))):
+            paraphrases = () if literal else (f"{like}={value}" for like in reversed(profile.usage.like))
+            for scope in (spelling, *paraphrases):
                 if scope in known:
                     scopes = (scope, *scopes)
         if slot.type == "time":
