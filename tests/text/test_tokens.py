@@ -21,6 +21,7 @@ def words(text, language=ENGLISH):
         ("ｔｈａｉ mid-range", "thai mid range"),
         ("twenty five people", "25 people"),
         ("one hundred and five", "105"),
+        ("4* hotel x2, *sigh*", "4 star hotel x 2 sigh"),
         ("two and three", "2 and 3"),
         ("that one, for 1,200", "that one for 1200"),
         ("ref 7GAWK763 on TR1234", "ref 7gawk763 on tr1234"),
@@ -59,6 +60,7 @@ def test_spelling_is_normalised(text, normal):
         ("for six, fifteen", "for 6 15"),
         ("from 5 to 6 people", "from 5 to 6 people"),
         ("for 5 after 6 pm", "for 5 after 18:00"),
+        ("for 2 12 pm", "for 2 12:00"),
         ("25:99", "25:99"),
     ],
 )
