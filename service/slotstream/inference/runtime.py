@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -25,7 +26,7 @@ def _onnxruntime() -> Any:
     return onnxruntime
 
 
-def _session(path: str, *, cuda: bool) -> Any:
+def open_session(path: Path, *, cuda: bool) -> Any:
     ort = _onnxruntime()
     options = ort.SessionOptions()
     # The graphs are too small to gain from threads, and idle ones spin. More cores are for more workers.
@@ -68,7 +69,7 @@ class Runtime:
         if device != "cpu":
             try:
                 _load_cuda()
-                graphs = {name: _session(str(bundle.folder / name), cuda=True) for name in names}
+                graphs = {name: open_session(bundle.folder / name, cuda=True) for name in names}
                 self.device = "cuda"
                 self.reason = "a GPU is available" if device == "auto" else self.reason
             except DeviceError as error:
@@ -76,7 +77,7 @@ class Runtime:
                     raise DeviceError(f"cannot run on cuda: {error}") from error
                 self.reason = str(error)
         if self.device == "cpu":
-            graphs = {name: _session(str(bundle.folder / name), cuda=False) for name in names}
+            graphs = {name: open_session(bundle.folder / name, cuda=False) for name in names}
         self._encoder, self._tagger, self._tracker = graphs[ENCODER], graphs.get(TAGGER), graphs[TRACKER]
         layers, _, self.encoded_width = self._encoder.get_inputs()[1].shape
         self._carry_shape = layers, self.encoded_width
