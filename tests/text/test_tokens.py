@@ -22,6 +22,7 @@ def words(text, language=ENGLISH):
         ("twenty five people", "25 people"),
         ("one hundred and five", "105"),
         ("4* hotel x2, *sigh*", "4 star hotel x 2 sigh"),
+        ("Ely -> York→Hull", "ely to york to hull"),
         ("two and three", "2 and 3"),
         ("that one, for 1,200", "that one for 1200"),
         ("ref 7GAWK763 on TR1234", "ref 7gawk763 on tr1234"),

@@ -39,7 +39,9 @@ ENGLISH = Language(
     ampersand="and",
     articles=frozenset({"the"}),
     suffixes=("s", "es", "ly", "er", "est", "ern", "ish"),
-    spellings={"saint": "st", "okay": "ok"} | dict.fromkeys("*★⭐", "star"),
+    spellings={"saint": "st", "okay": "ok"}
+    | dict.fromkeys("*★⭐", "star")
+    | dict.fromkeys(("->", "=>", "→"), "to"),
     pronouns={"one": "1"},
     named_times={"noon": "12:00", "midday": "12:00", "noonish": "12:00", "midnight": "00:00"},
     fractions={"quarter": 15, "half": 30},

@@ -23,12 +23,12 @@ _LETTER = f"[^\\d{_SYMBOLS}{_UNSPACED}]"
 _LETTER_OR_DIGIT = f"[^{_SYMBOLS}{_UNSPACED}]"
 _TOKEN = re.compile(
     rf"""(
-        [xX](?=\d\d?\b) | (?<=\d)[*★⭐]  # "x2", "4*"
+        [xX](?=\d\d?\b) | (?<=\d)[*★⭐] | [-=]> | →  # "x2", "4*"
       | {_LETTER}{_LETTER_OR_DIGIT}*+(?:['’‘`ʼ]{_LETTER}++)*+
       | \d++{_LETTER}++\d{_LETTER_OR_DIGIT}*+  # a booking code, not a number and a word
       | \d++(?:[:.]\d++|(?:,\d{{3}})++(?!\d))?
       | [&{_UNSPACED}]
-    )([ ]?[,.;:!?—–…\n。、]|[ ]-|-[ -]|)""",
+    )([ ]?[,.;:!?—–…\n。、]|[ ]-(?!>)|-[ -]|)""",
     re.VERBOSE,
 )
 _DROPPED = dict.fromkeys([*map(ord, "'’‘`ʼ,"), *range(0x300, 0x370)])
