@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import uuid
 
 import pytest
@@ -9,6 +10,8 @@ from tests.servers import RedisServer, Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# As Ctrl-C does, so that a run that is cut short still stops the servers that it started.
+signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
