@@ -14,6 +14,7 @@ from starlette.types import Receive, Scope, Send
 from slotstream.api.endpoint import Endpoint
 from slotstream.api.guard import Guard
 from slotstream.api.openapi import add_routes
+from slotstream.api.playground import add_playground
 from slotstream.api.problems import response_for, routing_problem
 from slotstream.api.routes import SESSION, Route, Routes
 from slotstream.api.socket import Sockets
@@ -72,6 +73,7 @@ def create_app(settings: Settings) -> FastAPI:
         f"{SESSION}/stream", Sockets(core, guard, settings.stream_idle_seconds).serve
     )
     _add_probes(app, core)
+    add_playground(app)
     return app
 
 
