@@ -1,5 +1,6 @@
 """Real bundles with random weights, for tests that need a model of some other shape."""
 
+import pytest
 import torch
 
 from slotstream.bundle import SHIPPED
@@ -56,3 +57,11 @@ def random_text(rng, most=12):
 def random_turn(rng):
     user = tuple(Hypothesis(random_text(rng), rng.random()) for _ in range(rng.choice([1, 1, 1, 2, 6])))
     return Turn(user, random_text(rng))
+
+
+def assert_alike(one, other):
+    assert one.belief.keys() == other.belief.keys()
+    for slot, values in one.belief.items():
+        assert list(values.values()) == pytest.approx(list(other.belief[slot].values()), abs=3e-3)
+    assert (one.state(), one.heard) == (other.state(), other.heard)
+    assert one.requests == pytest.approx(other.requests, abs=1e-3)

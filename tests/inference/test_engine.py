@@ -12,7 +12,7 @@ from slotstream.inference.features import shares
 from slotstream.inference.memory import Memory
 from slotstream.inference.runtime import Runtime
 from slotstream.turn import Hypothesis, Turn
-from tests.bundles import TRAVEL, random_text, random_turn, untrained_bundle
+from tests.bundles import TRAVEL, assert_alike, random_text, random_turn, untrained_bundle
 
 
 @pytest.fixture(scope="module")
@@ -31,14 +31,6 @@ def said(text, system=""):
 
 def step(engine, memory, turn):
     return engine.step([(memory, engine.prepare(turn))])[0]
-
-
-def assert_alike(one, other):
-    assert one.belief.keys() == other.belief.keys()
-    for slot, values in one.belief.items():
-        assert list(values.values()) == pytest.approx(list(other.belief[slot].values()), abs=3e-3)
-    assert (one.state(), one.heard) == (other.state(), other.heard)
-    assert one.requests == pytest.approx(other.requests, abs=1e-3)
 
 
 def test_a_turn_does_not_depend_on_its_neighbours(engine):

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 
@@ -206,3 +207,21 @@ def _write(graph: nn.Module, inputs: dict[str, Tensor], outputs: list[str], path
             opset_version=17,
             dynamo=False,
         )
+    onnx.save(_without_shape_arithmetic(onnx.load(path)), path)
+
+
+def _without_shape_arithmetic(model: onnx.ModelProto) -> onnx.ModelProto:
+    """torch builds an LSTM's zero state from the input's shape, which CUDA would leave to the CPU.
+
+    Zero is ONNX's default, so those inputs go, and with them the nodes that only served them.
+    """
+    made_by = {output: node.op_type for node in model.graph.node for output in node.output}
+    needed = {output.name for output in model.graph.output}
+    for node in reversed(list(model.graph.node)):
+        if node.op_type == "LSTM" and made_by[node.input[-1]] in ("ConstantOfShape", "Expand"):
+            del node.input[4:]
+        if needed.isdisjoint(node.output):
+            model.graph.node.remove(node)
+        else:
+            needed.update(node.input)
+    return model

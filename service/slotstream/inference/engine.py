@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import cycle, islice
 from types import MappingProxyType
 
 import msgspec
@@ -13,7 +13,7 @@ from slotstream.errors import Unsupported
 from slotstream.inference.belief import BeliefUpdater
 from slotstream.inference.features import MAX_HYPOTHESES, MAX_WORDS, Featuriser, Prepared
 from slotstream.inference.memory import Memory
-from slotstream.inference.packing import Arrays, pack
+from slotstream.inference.packing import Arrays, bucket, pack
 from slotstream.inference.runtime import Device, PrefixCache, Runtime
 from slotstream.inference.spans import with_spans
 from slotstream.inference.values import AddedValues, check_values, checked_value, extend
@@ -27,6 +27,7 @@ _NO_VALUES: ExtraValues = MappingProxyType({})
 # Turns in one run of the graphs. On a CPU, more would only spill out of its caches.
 _RUN_SIZE = {"cpu": 64, "cuda": 4096}
 _USUAL_WORDS = 64
+_WARM_BATCH, _WARM_LENGTHS = 64, (3, 10, 20, 40)
 
 
 class Engine:
@@ -54,10 +55,15 @@ class Engine:
         self._blank = bytes(2 * sum(math.prod(shape) for shape in bundle.manifest.state.values()))
 
     def warm_up(self) -> None:
-        words = " ".join(value for slot in self.schema.slots.values() for value in slot.values[:1])
-        turn = self.prepare(Turn((Hypothesis(words[:200]),), system=words[:200]))
-        for size in 1, 8:
-            self.step([(Memory(), turn)] * size)
+        """A GPU loads kernels and grows its memory pool at the first sight of a size, so it sees each."""
+        values = [value for slot in self.schema.slots.values() for value in slot.values[:1]]
+        accelerated = self._runtime.accelerated
+        sizes = {bucket(size) for size in range(1, _WARM_BATCH + 1)} if accelerated else {1, 8}
+        for length in _WARM_LENGTHS if accelerated else _WARM_LENGTHS[1:2]:
+            words = " ".join(islice(cycle([*values, "1"]), length))
+            turn = self.prepare(Turn((Hypothesis(words),), system=words))
+            for size in sorted(sizes, reverse=True):
+                self.step([(Memory(), turn)] * size)
 
     def prepare(self, turn: Turn, values: ExtraValues = _NO_VALUES) -> Prepared:
         return self._featuriser.prepare(turn, values if self._capabilities.new_values else _NO_VALUES)
@@ -132,12 +138,15 @@ class Engine:
         self, memories: Sequence[Memory], turns: Sequence[Prepared], known: Sequence[Floats] | None = None
     ) -> list[Memory]:
         """`known` is the encoder's output for each utterance, where the caller has it."""
-        packed = pack(turns, self._featuriser)
+        wanted, rounded = len(turns), bucket if self._runtime.accelerated else int
+        filler = rounded(wanted) - wanted
+        memories, turns = [*memories, *[memories[0]] * filler], [*turns, *[turns[0]] * filler]
+        packed = pack(turns, self._featuriser, rounded)
         rows = packed.arrays["rows"]
         encoded = packed.lay_out(known) if known else self._runtime.encode_whole(rows)
         if self._text_slots:
             turns = with_spans(turns, packed.places, self._runtime.tag(rows, encoded), self._text_slots)
-            packed = pack(turns, self._featuriser)
+            packed = pack(turns, self._featuriser, rounded)
         memories, count, shapes = [self._own(m) for m in memories], len(memories), self.bundle.manifest.state
         arrays: Arrays = packed.arrays | {"encoded": encoded, "energy": self._energy}
         arrays |= self._updater.describe(memories, packed.mentions, arrays["kinds"].shape[1])
@@ -164,7 +173,7 @@ class Engine:
             for memory, turn, state, (belief, sources), intents in zip(
                 memories, turns, recurrent, beliefs, outputs["intents"].tolist(), strict=True
             )
-        ]
+        ][:wanted]
 
 
 def _likeliest(names: Sequence[str], probabilities: list[float]) -> dict[str, float]:

@@ -4,7 +4,7 @@ Utterances lie end to end in a few rows of equal length, each behind a gap that 
 time goes on padding, and no graph needs sequence lengths.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,14 +63,21 @@ def _place(lengths: list[int], steps: int) -> tuple[list[tuple[int, int]], int]:
     return places, lane
 
 
-def pack(turns: Sequence[Prepared], featuriser: Featuriser) -> Packed:
+def bucket(size: int) -> int:
+    """The next of 1, 2, 3, 4, 6, 8, 12, ..."""
+    grain = 1 << max(size.bit_length() - 2, 0)
+    return -(-size // grain) * grain
+
+
+def pack(turns: Sequence[Prepared], featuriser: Featuriser, rounded: Callable[[int], int] = int) -> Packed:
+    """`rounded` may raise each size, so that shapes repeat."""
     pieces = [utterance.rows for turn in turns for utterance in turn.utterances]
     lengths = [len(piece) for piece in pieces]
-    steps = max(lengths)
+    steps = rounded(max(lengths))
     places, lanes = _place(lengths, steps)
     mentions = [[(m, u) for u in turn.utterances for m in u.match.mentions] for turn in turns]
-    count, slots = len(turns), len(featuriser.slots)
-    widest, most = max(len(turn.utterances) for turn in turns), max(1, *map(len, mentions))
+    count, slots, lanes = len(turns), len(featuriser.slots), rounded(lanes)
+    widest, most = rounded(max(len(turn.utterances) for turn in turns)), rounded(max(1, *map(len, mentions)))
 
     extents: list[int] = []
     found: list[int] = []

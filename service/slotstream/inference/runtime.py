@@ -15,6 +15,8 @@ from slotstream.inference.packing import Arrays
 from slotstream.text.vectors import Floats
 
 Device = Literal["auto", "cpu", "cuda"]
+# The encoder's output: an array, or a value that stays on the GPU.
+Encoded = Any
 _CUDA = "CUDAExecutionProvider"
 
 
@@ -79,6 +81,8 @@ class Runtime:
         if self.device == "cpu":
             graphs = {name: open_session(bundle.folder / name, cuda=False) for name in names}
         self._encoder, self._tagger, self._tracker = graphs[ENCODER], graphs.get(TAGGER), graphs[TRACKER]
+        # Whether runs bind their inputs and outputs, and are padded to a few shapes.
+        self.accelerated = self.device == "cuda"
         layers, _, self.encoded_width = self._encoder.get_inputs()[1].shape
         self._carry_shape = layers, self.encoded_width
         self._outputs = [output.name for output in self._tracker.get_outputs()]
@@ -93,17 +97,39 @@ class Runtime:
         encoded, after = self._encoder.run(("encoded", "next_carry"), {"rows": rows, "carry": carry})
         return encoded, after
 
-    def encode_whole(self, rows: Floats) -> Floats:
-        return self.encode(rows, self.fresh_carry(rows.shape[1]))[0]
+    def encode_whole(self, rows: Floats) -> Encoded:
+        inputs = {"rows": rows, "carry": self.fresh_carry(rows.shape[1])}
+        if self.accelerated:
+            return self._bound(self._encoder, inputs, ["encoded"], self.device).get_outputs()[0]
+        return self._encoder.run(["encoded"], inputs)[0]
 
-    def tag(self, rows: Floats, encoded: Floats) -> Floats:
-        assert self._tagger is not None
-        tags: Floats = self._tagger.run(None, {"rows": rows, "encoded": encoded})[0]
-        return tags
+    def tag(self, rows: Floats, encoded: Encoded) -> Floats:
+        return self._to_host(self._tagger, {"rows": rows, "encoded": encoded}, ["tags"])["tags"]
 
     def track(self, arrays: Arrays) -> Arrays:
-        outputs = self._tracker.run(self._outputs, {name: arrays[name] for name in self._inputs})
-        return dict(zip(self._outputs, outputs, strict=True))
+        return self._to_host(self._tracker, {name: arrays[name] for name in self._inputs}, self._outputs)
+
+    def _to_host(self, session: Any, inputs: Arrays, names: list[str]) -> Arrays:
+        if self.accelerated:
+            return dict(
+                zip(names, self._bound(session, inputs, names, "cpu").copy_outputs_to_cpu(), strict=True)
+            )
+        return dict(zip(names, session.run(names, inputs), strict=True))
+
+    def _bound(self, session: Any, inputs: Arrays, outputs: list[str], destination: str) -> Any:
+        binding = session.io_binding()
+        # A binding only points at its arrays, so they are held here until the run is over.
+        held = {
+            name: np.ascontiguousarray(a) if isinstance(a, np.ndarray) else a for name, a in inputs.items()
+        }
+        for name, value in held.items():
+            (binding.bind_cpu_input if isinstance(value, np.ndarray) else binding.bind_ortvalue_input)(
+                name, value
+            )
+        for name in outputs:
+            binding.bind_output(name, destination)
+        session.run_with_iobinding(binding)
+        return binding
 
 
 class PrefixCache:

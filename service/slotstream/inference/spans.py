@@ -22,11 +22,11 @@ Spans = Mapping[tuple[int, int], Mapping[int, float]]
 def with_spans(
     turns: Sequence[Prepared], places: Sequence[tuple[int, int]], tags: Floats, text_slots: Sequence[int]
 ) -> list[Prepared]:
-    """`tags` [steps, lanes, text slots, 3] scores each row as the first, an inner and the last word of a value.
+    """`tags` [steps, lanes, 3 * text slots] scores each row as the first, an inner and the last word of a value.
 
     A span's score is its first word's, plus its last word's, plus the inner scores of all its words.
     """
-    steps = len(tags)
+    steps, tags = len(tags), tags.reshape(*tags.shape[:2], -1, 3)
     scores = np.full((LONGEST_SPAN, *tags.shape[:3]), -np.inf, np.float32)
     running = tags[..., 0].copy()
     for extra in range(min(LONGEST_SPAN, steps)):

@@ -46,7 +46,7 @@ class GlobalEnergy(nn.Module):
         weights = self._weights(context, slots)
         step = STEP * strength
         # With an entropy term, a step moves the logits part of the way to local + gradient.
-        logits, between = local, torch.zeros_like(local[..., HEARD : self.shared_from])
+        logits, between = local, 0 * local[..., HEARD : self.shared_from].detach()
         anchor = STEP * local
         for _ in range(self.steps):
             first, shared = self.gradient(logits.softmax(-1), *weights)

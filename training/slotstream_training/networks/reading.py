@@ -93,11 +93,12 @@ class Reader(nn.Module):
 
         # The system's utterance stands alone; the user's hypotheses are pooled.
         shares = (turns.doubts * self.power).softmax(-1)[:, None]
-        user = (shares @ read[:, 1:].flatten(2)).reshape(-1, count, self.sizes.attended + 2)
+        user = (shares.transpose(1, 2)[..., None] * read[:, 1:]).sum(1)
         spoken = shares @ pooled[:, 1:] + turns.doubts[:, :1, None] * self.noisiness
         turn = torch.cat([pooled[:, :1], spoken], -1).flatten(1)
 
-        mentions = self.mention(_take(words, turns.spans).flatten(2)) + self.kinds(turns.kinds)
+        ends = _take(words, turns.spans)
+        mentions = self.mention(torch.cat([ends[:, :, 0], ends[:, :, 1]], -1)) + self.kinds(turns.kinds)
         keys = self.key((mentions + turns.mention_doubts * self.doubt).relu())
         doubts = (turns.mention_doubts * self.power).transpose(1, 2)
         offsets = doubts + (1 - turns.eligible) * ABSENT

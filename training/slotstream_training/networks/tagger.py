@@ -21,12 +21,12 @@ class Tagger(nn.Module):
     def forward(self, words: Tensor, slots: Tensor) -> Tensor:
         queries = self.queries(slots[self.text_slots]).reshape(3 * len(self.text_slots), -1)
         tags: Tensor = self.hidden(words).relu() @ queries.T
-        return tags.reshape(tags.shape[0], -1, len(self.text_slots), 3) + self.biases
+        return tags + self.biases.repeat(len(self.text_slots))
 
 
 def tagging_loss(tags: Tensor, rows: Tensor, spans: Tensor) -> Tensor:
     """Every span is a yes or a no. `spans` [count, 4] are the yeses: words less one, step, lane, text slot."""
-    steps = len(tags)
+    steps, tags = len(tags), tags.unflatten(-1, (-1, 3))
     inner = nn.functional.pad(
         tags[..., 1] + rows[..., GAP, None] * ABSENT, (0, 0, 0, 0, 0, LONGEST_SPAN), value=ABSENT
     )
