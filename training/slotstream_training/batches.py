@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from slotstream.inference.features import GAP, SPEAKER, Featuriser, Prepared
-from slotstream.inference.memory import UNSET
+from slotstream.inference.memory import UNSET, Heard
 from slotstream.inference.packing import Packed, pack
 from slotstream.schema import DONTCARE, Schema
 from slotstream.text.tokens import fold
@@ -152,17 +152,21 @@ class Batcher:
         edits = np.full((size, len(slots)), NO_LABEL)
         requested = np.full((size, len(schema.requestable)), NO_LABEL, np.float32)
 
-        last_heard: list[list[dict[str, str]]] = [[{}, {}] for _ in numberings]
+        last_heard: list[Heard] = [({}, {}) for _ in numberings]
         for at, (row, turn) in enumerate(order):
             ids = numberings[row]
             for column, (mention, _) in enumerate(packed.mentions[at]):
                 mentions[at, column] = ids[mention.value]
-            for speaker, before in enumerate(last_heard[row]):
-                if restarts[at] or turn.edits:
-                    before = {} if restarts[at] else {s: v for s, v in before.items() if s not in turn.edits}
-                for slot, value in before.items():
+            system, user = (
+                {}
+                if restarts[at]
+                else {slot: value for slot, value in table.items() if slot not in turn.edits}
+                for table in last_heard[row]
+            )
+            for speaker, table in enumerate((system, user)):
+                for slot, value in table.items():
                     heard[at, slots[slot], speaker] = ids[value]
-                last_heard[row][speaker] = self._featuriser.heard(before, prepared[at].utterances[speaker])
+            last_heard[row] = self._featuriser.heard((system, user), prepared[at])
             for slot, values in turn.state.items():
                 for column, number in enumerate(dict.fromkeys(ids[value] for value in values)):
                     gold[at, slots[slot], column] = number

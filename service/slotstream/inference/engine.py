@@ -166,7 +166,7 @@ class Engine:
                 state.tobytes(),
                 belief,
                 sources,
-                (heard(memory.heard[0], turn.utterances[0]), heard(memory.heard[1], turn.utterances[1])),
+                heard(memory.heard, turn),
                 _likeliest(requestable, intents),
                 _likeliest(methods, intents[len(requestable) :]),
             )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slotstream.errors import TooLarge
+from slotstream.inference.memory import Heard
 from slotstream.schema import ExtraValues, Schema
 from slotstream.text.lexicon import Kind, Lexicon, Mention
 from slotstream.text.matcher import Match, Matcher, bits
@@ -122,13 +123,17 @@ class Featuriser:
             utterances.append(self._utterance(match, speaker=1, doubt=doubt))
         return Prepared(utterances)
 
-    def heard(self, before: dict[str, str], utterance: Utterance) -> dict[str, str]:
-        """Each slot's last mentioned value, after this utterance."""
-        match, names = utterance.match, self.slots
-        if not match.mentions:
-            return before
+    def heard(self, before: Heard, turn: Prepared) -> Heard:
+        """Each slot's last mentioned values after this turn. The user's mention outdates the system's."""
+        system, user = (self._last_mentions(utterance.match) for utterance in turn.utterances[:2])
+        if system or user:
+            system = {slot: value for slot, value in (before[0] | system).items() if slot not in user}
+            return system, before[1] | user
+        return before
+
+    def _last_mentions(self, match: Match) -> dict[str, str]:
         mentions = (m for m in match.mentions if not _bare_hour(m, match))
-        return before | {names[slot]: m.value for m in mentions for slot in self.slots_in(m.slots)}
+        return {self.slots[slot]: m.value for m in mentions for slot in self.slots_in(m.slots)}
 
     def _match(self, field: str, text: str, added: Lexicon | None) -> Match:
         if len(text) > MAX_CHARACTERS:

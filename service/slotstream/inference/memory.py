@@ -4,6 +4,8 @@ import msgspec
 
 # The key of "no value" in a slot's belief.
 UNSET = ""
+# For the system, then the user: slot -> the last value that they mentioned.
+Heard = tuple[dict[str, str], dict[str, str]]
 
 
 class Memory(msgspec.Struct, frozen=True, array_like=True):
@@ -16,8 +18,7 @@ class Memory(msgspec.Struct, frozen=True, array_like=True):
     belief: dict[str, dict[str, float]] = {}
     # Slot -> the words that its likeliest value came from, where it was said outright.
     sources: dict[str, str] = {}
-    # For the system, then the user: slot -> the last value that they mentioned.
-    heard: tuple[dict[str, str], dict[str, str]] = msgspec.field(default_factory=lambda: ({}, {}))
+    heard: Heard = msgspec.field(default_factory=lambda: ({}, {}))
     # Probabilities of what the user asks for, and of each search method, likeliest first.
     requests: dict[str, float] = {}
     methods: dict[str, float] = {}
