@@ -22,7 +22,7 @@ from slotstream.inference.runtime import Runtime
 from slotstream.schema import Schema
 from slotstream.turn import Hypothesis, Turn
 from slotstream_training.networks.reading import PackedTurns
-from slotstream_training.networks.sources import History
+from slotstream_training.networks.sources import History, kept
 from slotstream_training.networks.tracker import TrackerNetwork
 
 # The state is stored in half precision, whose steps are 0.002 at the cell's limit.
@@ -37,7 +37,7 @@ _DYNAMIC = {
     **{name: {0: "turns", 2: "mentions"} for name in ("eligible", "held")},
     **{name: {0: "turns"} for name in ("summary", *History._fields)},
 }
-_OUTPUTS = ["sources", "intents", *(f"next_{name}" for name in History._fields)]
+_OUTPUTS = ["sources", "kept", "intents", *(f"next_{name}" for name in History._fields)]
 
 
 class _Graph(nn.Module):
@@ -72,7 +72,12 @@ class TrackerGraph(_Graph):
         if network.domain.methods:
             requests = network.domain.requestable
             intents = torch.cat([intents[:, :requests], logits[:, requests:-1].softmax(-1)], -1)
-        return sources, intents, *(state.half() for state in history)
+        return (
+            sources,
+            kept(sources, summary, held, network.domain),
+            intents,
+            *(state.half() for state in history),
+        )
 
 
 def export(

@@ -37,7 +37,14 @@ class Recipe:
 
 _SMALL = Sizes(word=64, encoder=96, backward=48)
 _MULTIWOZ = Recipe(
-    epochs=10, batch_turns=192, dropout=0.1, synthetic_turns=25000, phrasebook="multiwoz", repair=True
+    epochs=15,
+    batch_turns=192,
+    dropout=0.15,
+    word_noise=0.02,
+    forcing=0.4,
+    synthetic_turns=45000,
+    phrasebook="multiwoz",
+    repair=True,
 )
 
 RECIPES = {
@@ -52,7 +59,15 @@ RECIPES = {
     ),
     "multiwoz": _MULTIWOZ,
     # For comparing with published figures: the corpus' own sentences and labels only.
-    "multiwoz-corpus": replace(_MULTIWOZ, synthetic_turns=0, spliced=0.0, without_system=0.0, repair=False),
+    "multiwoz-corpus": Recipe(
+        epochs=8,
+        batch_turns=192,
+        dropout=0.1,
+        word_noise=0.01,
+        synthetic_turns=0,
+        spliced=0.0,
+        without_system=0.0,
+    ),
 }
 
 

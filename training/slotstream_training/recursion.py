@@ -9,7 +9,7 @@ from torch.nn import functional
 from slotstream.inference.belief import CLOSED, DEAD_ZONE, KEEP
 from slotstream_training.batches import DONTCARE_ID, NO_LABEL, NOTHING_ID, UNSET_ID, Batch, Labels
 from slotstream_training.networks.reading import Reading
-from slotstream_training.networks.sources import History
+from slotstream_training.networks.sources import History, kept
 from slotstream_training.networks.tagger import tagging_loss
 from slotstream_training.networks.tracker import TrackerNetwork
 
@@ -56,7 +56,11 @@ def unroll(network: TrackerNetwork, batch: Batch, forcing: float = 0.0, *, energ
         summary = _summary(belief.detach(), labels, edited)
         sources, intents, history = network.step(Reading(*reading), summary, held, history, slots, strength)
         mixed = _mix(belief, sources, labels, batch.closed, mentions, copies=network.domain.copies)
-        belief = mixed if network.training else torch.where(sources[..., :1] < DEAD_ZONE, mixed, belief)
+        if not network.training:
+            mixed = torch.where(
+                kept(sources, summary, held, network.domain)[..., None] < DEAD_ZONE, mixed, belief
+            )
+        belief = mixed
 
         likelihood = (belief.gather(-1, labels.gold) * (labels.gold != NOTHING_ID)).sum(-1)
         right = (belief.argmax(-1, keepdim=True) == labels.gold).any(-1)

@@ -83,11 +83,14 @@ class BeliefUpdater:
         return arrays
 
     def apply(
-        self, memories: Sequence[Memory], mentions: list[Mentions], sources: Floats
+        self, memories: Sequence[Memory], mentions: list[Mentions], sources: Floats, kept: Floats
     ) -> list[tuple[Beliefs, dict[str, str]]]:
-        """Each turn's new beliefs and source words, given the probabilities [B, S, columns] of the sources."""
+        """Each turn's new beliefs and source words.
+
+        `sources` [B, S, columns] are probabilities, and `kept` [B, S] is the part that leaves a slot's value as it is.
+        """
         results = [(memory.belief, memory.sources) for memory in memories]
-        turns, slots = (sources[:, :, KEEP] < DEAD_ZONE).nonzero()
+        turns, slots = (kept < DEAD_ZONE).nonzero()
         for number, slot, row in zip(
             turns.tolist(), slots.tolist(), sources[turns, slots].tolist(), strict=True
         ):

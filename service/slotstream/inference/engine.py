@@ -158,7 +158,7 @@ class Engine:
         outputs = self._runtime.track(arrays)
 
         recurrent = np.concatenate([outputs[f"next_{name}"].reshape(count, -1) for name in shapes], axis=1)
-        beliefs = self._updater.apply(memories, packed.mentions, outputs["sources"])
+        beliefs = self._updater.apply(memories, packed.mentions, outputs["sources"], outputs["kept"])
         heard, requestable, methods = self._featuriser.heard, self.schema.requestable, self.schema.methods
         return [
             Memory(

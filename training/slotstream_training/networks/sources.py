@@ -2,10 +2,23 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from slotstream.inference.belief import CLOSED, EDITED, FILLED, HAS_HEARD, HEARD, HOLDS_HEARD, KEEP, SUMMARY
+from slotstream.inference.belief import (
+    CLOSED,
+    EDITED,
+    FILLED,
+    HAS_HEARD,
+    HEARD,
+    HOLDS_HEARD,
+    INDIFFERENT,
+    KEEP,
+    SUMMARY,
+    TO_DONTCARE,
+    TO_UNSET,
+)
 from slotstream.inference.packing import ABSENT
 from slotstream_training.networks.reading import PerSlot, Reading
 from slotstream_training.networks.shape import Domain, Sizes
@@ -87,3 +100,15 @@ class SourceScorer(nn.Module):
             columns.append(scores + self.copy_offsets + (0.1 * filled + 1e-9).log()[:, None])
         columns.append(query @ reading.keys.transpose(1, 2) + held * if_held + reading.offsets)
         return torch.cat(columns, -1), context, History(torch.cat([output, cell], -1), slot_state)
+
+
+def kept(sources: Tensor, summary: Tensor, held: Tensor, domain: Domain) -> Tensor:
+    """[B, S]: the chance that a slot's value stays, whether it is kept or chosen again."""
+    # What each of the first columns' values already has of the belief, as a linear map of the summary.
+    weights, offsets = np.zeros((SUMMARY, CLOSED), np.float32), np.zeros(CLOSED, np.float32)
+    offsets[[KEEP, TO_UNSET]] = 1
+    weights[FILLED, TO_UNSET], weights[INDIFFERENT, TO_DONTCARE] = -1, 1
+    weights[HOLDS_HEARD, HEARD] = weights[HOLDS_HEARD + 1, HEARD + 1] = 1
+    first = sources[..., :CLOSED] * (summary @ summary.new_tensor(weights) + summary.new_tensor(offsets))
+    mentioned = sources[..., CLOSED + domain.has_value.shape[1] + domain.slots * domain.copies :] * held
+    return torch.cat([first, mentioned], -1).sum(-1)
