@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from slotstream.inference.belief import CLOSED, DEAD_ZONE, KEEP
+from slotstream.inference.belief import CLOSED, KEEP, stays
 from slotstream_training.batches import DONTCARE_ID, NO_LABEL, NOTHING_ID, UNSET_ID, Batch, Labels
 from slotstream_training.networks.reading import Reading
 from slotstream_training.networks.sources import History, kept
@@ -57,9 +57,10 @@ def unroll(network: TrackerNetwork, batch: Batch, forcing: float = 0.0, *, energ
         sources, intents, history = network.step(Reading(*reading), summary, held, history, slots, strength)
         mixed = _mix(belief, sources, labels, batch.closed, mentions, copies=network.domain.copies)
         if not network.training:
-            mixed = torch.where(
-                kept(sources, summary, held, network.domain)[..., None] < DEAD_ZONE, mixed, belief
+            staying = stays(
+                kept(sources, summary, held, network.domain).cpu().numpy(), eligible.cpu().numpy()
             )
+            mixed = torch.where(torch.from_numpy(staying).to(slots.device)[..., None], belief, mixed)
         belief = mixed
 
         likelihood = (belief.gather(-1, labels.gold) * (labels.gold != NOTHING_ID)).sum(-1)

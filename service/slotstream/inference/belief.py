@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slotstream.bundle import Manifest
 from slotstream.inference.features import Utterance
@@ -19,7 +20,8 @@ KEEP, TO_UNSET, TO_DONTCARE, HEARD, CLOSED = 0, 1, 2, 3, 5
 FILLED, INDIFFERENT, STRONGEST, EDITED, HAS_HEARD, HOLDS_HEARD, SUMMARY = 0, 1, 2, 3, 4, 6, 8
 
 # A slot that is this sure to keep its belief keeps it exactly; else it would leak away over many turns.
-DEAD_ZONE = 0.95
+# With none of its values mentioned it need be far less sure, or doubts about "ok" would add up to a value.
+DEAD_ZONE, UNMENTIONED_DEAD_ZONE = 0.95, 0.75
 LEAST_SOURCE = 0.0005
 LEAST_VALUE = 0.002
 MOST_VALUES = 5
@@ -28,6 +30,11 @@ LONGEST_QUOTE = 60
 Beliefs = dict[str, dict[str, float]]
 Mentions = list[tuple[Mention, Utterance]]
 _CERTAINLY_UNSET = {UNSET: 1.0}
+
+
+def stays(kept: Floats, eligible: Floats) -> NDArray[np.bool_]:
+    """[B, S], from the part of each slot's sources that leaves its value as it is, and `eligible` [B, S, M]."""
+    return kept >= np.where(eligible.any(-1), DEAD_ZONE, UNMENTIONED_DEAD_ZONE)
 
 
 def tempered(values: dict[str, float], temperature: float) -> dict[str, float]:
@@ -83,14 +90,15 @@ class BeliefUpdater:
         return arrays
 
     def apply(
-        self, memories: Sequence[Memory], mentions: list[Mentions], sources: Floats, kept: Floats
+        self,
+        memories: Sequence[Memory],
+        mentions: list[Mentions],
+        sources: Floats,
+        staying: NDArray[np.bool_],
     ) -> list[tuple[Beliefs, dict[str, str]]]:
-        """Each turn's new beliefs and source words.
-
-        `sources` [B, S, columns] are probabilities, and `kept` [B, S] is the part that leaves a slot's value as it is.
-        """
+        """Each turn's new beliefs and source words, given the probabilities [B, S, columns] of the sources."""
         results = [(memory.belief, memory.sources) for memory in memories]
-        turns, slots = (kept < DEAD_ZONE).nonzero()
+        turns, slots = (~staying).nonzero()
         for number, slot, row in zip(
             turns.tolist(), slots.tolist(), sources[turns, slots].tolist(), strict=True
         ):

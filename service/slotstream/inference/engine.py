@@ -10,7 +10,7 @@ import numpy as np
 
 from slotstream.bundle import Bundle
 from slotstream.errors import Unsupported
-from slotstream.inference.belief import BeliefUpdater
+from slotstream.inference.belief import BeliefUpdater, stays
 from slotstream.inference.features import MAX_HYPOTHESES, MAX_WORDS, Featuriser, Prepared
 from slotstream.inference.memory import Memory
 from slotstream.inference.packing import Arrays, bucket, pack
@@ -158,7 +158,8 @@ class Engine:
         outputs = self._runtime.track(arrays)
 
         recurrent = np.concatenate([outputs[f"next_{name}"].reshape(count, -1) for name in shapes], axis=1)
-        beliefs = self._updater.apply(memories, packed.mentions, outputs["sources"], outputs["kept"])
+        staying = stays(outputs["kept"], arrays["eligible"])
+        beliefs = self._updater.apply(memories, packed.mentions, outputs["sources"], staying)
         heard, requestable, methods = self._featuriser.heard, self.schema.requestable, self.schema.methods
         return [
             Memory(

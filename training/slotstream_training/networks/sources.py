@@ -64,6 +64,12 @@ class SourceScorer(nn.Module):
         self.value_extras = nn.Parameter(torch.zeros(*domain.has_value.shape, sizes.key))
         self.value_biases = nn.Parameter(torch.full(domain.has_value.shape, -2.0))
 
+    def own_heads(self, weight: Tensor) -> Tensor:
+        """From the head weights of a scorer with closed lists and copying, the rows that this one has."""
+        sizes = [len(weight) - self.sizes.key - 2 * COPY_KEY, self.sizes.key, 2 * COPY_KEY]
+        common, closed, copying = weight.split(sizes)
+        return torch.cat([common, *[closed] * self.closed, *[copying] * self.copies])
+
     def forward(
         self, reading: Reading, summary: Tensor, held: Tensor, history: History, slots: Tensor
     ) -> tuple[Tensor, Tensor, History]:
