@@ -90,15 +90,14 @@ async def chat(message: Message) -> dict[str, object]:
     with suppress(SessionNotFound):
         last = decide(await tracker.get(session))
     try:
+        now = await tracker.turn(
+            session, text, system=last.text, model="restaurant", turn_id=message.message_id
+        )
         if last.confirming and isinstance(text, str) and (YES.fullmatch(text) or NO.fullmatch(text)):
             # A plain answer settles the doubt for good: the slot becomes certain, or is asked for afresh.
             slot, value = last.confirming
             answer = {slot: value if YES.fullmatch(text) else None}
             now = await tracker.update(session, state=answer, request_id=message.message_id)
-        else:
-            now = await tracker.turn(
-                session, text, system=last.text, model="restaurant", turn_id=message.message_id
-            )
     except IdReused:
         # A second delivery, which looks new only because the bot has moved on since the first.
         now = await tracker.get(session)

@@ -47,13 +47,14 @@ def test_it_asks_for_what_is_missing_and_then_offers(bot, session):
 
 
 @pytest.mark.parametrize("answer", ["Yes!", "no"])
-def test_it_confirms_a_doubtful_value(bot, session, answer):
+def test_it_confirms_a_doubtful_value(bot, server, session, answer):
     doubt = bot.say(session, "1", UNCLEAR)
     assert doubt["reply"] == f"Did you say {doubt['state']['food']}?"
     confirmed = {"reply": "Which part of town do you have in mind?", "state": doubt["state"]}
     denied = {"reply": "What kind of food would you like?", "state": {}}
     for _delivery in range(2):
         assert bot.say(session, "2", answer) == (denied if answer == "no" else confirmed)
+    assert server.http.get(f"/v1/sessions/{session}").json()["turn"] == 2
 
 
 def test_a_message_that_is_delivered_twice_counts_once(bot, server, session):
