@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from types import TracebackType
 from typing import Any, Self
 
@@ -71,6 +72,8 @@ class Calls(ABC):
         state: Mapping[str, str | None] | None = None,
         values: Mapping[str, Sequence[str]] | None = None,
         ttl_seconds: int | None = None,
+        reference_time: date | str | None = None,
+        timezone: str | None = None,
         request_id: str | None = None,
     ) -> Reply:
         """Starts or restarts a session. A first turn does so too, with the defaults."""
@@ -80,6 +83,8 @@ class Calls(ABC):
             state=state,
             values=values,
             ttl_seconds=ttl_seconds,
+            reference_time=reference_time,
+            timezone=timezone,
             request_id=request_id,
         )
         return await self._ask(session_id, request)

@@ -2,11 +2,22 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    ValidationError,
+)
 
 from slotstream import turn as core
+from slotstream.clock import checked_time, checked_zone
 from slotstream.errors import InvalidInput, InvalidJson, TooLarge
 from slotstream.inference.features import MAX_CHARACTERS, MAX_HYPOTHESES
 
@@ -25,6 +36,17 @@ Values = Annotated[
 ]
 State = Annotated[dict[Name, Name | None], Field(max_length=MAX_VALUES)]
 RequestId = Annotated[Name | None, Field(description="A repeat of one of the last 32 ids changes nothing.")]
+ReferenceTime = Annotated[
+    Annotated[Name, AfterValidator(checked_time)] | None,
+    BeforeValidator(lambda time: time.isoformat() if isinstance(time, date) else time),
+    Field(
+        description="The time that dates count from, in ISO 8601. Left out: the server's clock at each turn."
+    ),
+]
+Timezone = Annotated[
+    Annotated[Name, AfterValidator(checked_zone)] | None,
+    Field(description="The user's IANA time zone. Left out: the offset of `reference_time`, or else UTC."),
+]
 
 
 class Message(BaseModel):
@@ -94,6 +116,8 @@ class StartRequest(Message):
     ttl_seconds: int | None = Field(
         default=None, ge=1, le=MAX_TTL, description="Counted from the latest change."
     )
+    reference_time: ReferenceTime = None
+    timezone: Timezone = None
     request_id: RequestId = None
 
 
@@ -135,6 +159,8 @@ class DialogueTurn(SystemSide, _Counted):
 class Dialogue(_Counted):
     id: Name | int | None = None
     values: Values | None = None
+    reference_time: ReferenceTime = None
+    timezone: Timezone = None
     turns: list[DialogueTurn] = Field(fail_fast=True)
 
 
@@ -177,7 +203,11 @@ def explain(error: ValidationError) -> InvalidInput:
     lines = []
     for fault in faults:
         path = ".".join(str(part)[:60] for part in fault["loc"] if part not in _BRANCHES)
-        cause = "Unknown field" if fault["type"] == "extra_forbidden" else fault["msg"]
+        cause = (
+            "Unknown field"
+            if fault["type"] == "extra_forbidden"
+            else fault["msg"].removeprefix("Value error, ")
+        )
         lines.append(f"`{path}`: {cause}." if path else f"{cause}.")
     too_long = faults[0]["type"] in ("too_long", "string_too_long")
     return (TooLarge if too_long else InvalidInput)(" ".join(lines))

@@ -1,11 +1,12 @@
 """Labelled dialogues, as readers and the synthesiser produce them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal
 
 from slotstream.schema import Schema
-from slotstream.turn import Turn
+from slotstream.turn import Occasion, Turn
 
 Split = Literal["train", "dev", "test"]
 # Slot -> the values of which any is right. An unset slot is absent.
@@ -41,3 +42,13 @@ class Corpus:
     schema: Schema
     # Reads one split; a split that the folder lacks is empty.
     read: Callable[[Split], list[Dialogue]]
+
+
+def changed(state: State, changes: Mapping[str, str | None]) -> State:
+    merged = state | {slot: () if value is None else (value,) for slot, value in changes.items()}
+    return {slot: values for slot, values in merged.items() if values}
+
+
+def occasion_of(today: date, state: State, date_slots: Sequence[str]) -> Occasion:
+    """For the turn that follows `state`."""
+    return Occasion(today, tuple((slot, state[slot][0]) for slot in date_slots if slot in state))

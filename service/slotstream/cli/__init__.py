@@ -12,6 +12,7 @@ _COMMANDS = {
     "serve": ("slotstream.cli", "serve the HTTP and streaming API"),
     "chat": ("slotstream.cli", "type turns, see the state"),
     "track": ("slotstream.cli", "dialogues in, states out, as JSON Lines"),
+    "init": ("slotstream_training.commands", "start a domain of your own, from an example or from Rasa"),
     "train": ("slotstream_training.commands", "train a model and write its bundle"),
     "evaluate": ("slotstream_training.commands", "score a model on labelled dialogues"),
     "analyze": ("slotstream_training.commands", "report slot dependencies, errors and incrementality"),

@@ -15,7 +15,7 @@ from slotstream.text.matcher import Match, Matcher, bits
 from slotstream.text.quantities import EITHER_HALF
 from slotstream.text.tokens import PAUSE, QUESTION, tokenise
 from slotstream.text.vectors import Floats, Vectors
-from slotstream.turn import Hypothesis, Turn
+from slotstream.turn import Hypothesis, Occasion, Turn
 
 MAX_WORDS = 1000
 MAX_CHARACTERS = 20_000
@@ -99,18 +99,18 @@ class Featuriser:
         if len(turn.user) > MAX_HYPOTHESES:
             raise TooLarge(f"`user` has {len(turn.user)} hypotheses; send at most {MAX_HYPOTHESES}")
         added = self.matcher.added(values) if values else None
-        system = self._match("system", system_text(turn), added)
+        system = self._match("system", system_text(turn), added, turn.occasion)
         # When the bot says a bare number it counts things; it does not name an hour.
         mentions = [m for m in system.mentions if not _bare_hour(m, system)]
         utterances = [self._utterance(system._replace(mentions=mentions), speaker=0, doubt=0.0)]
         if len(turn.user) <= 1:
-            match = self._match("user", turn.user[0].text if turn.user else "", added)
+            match = self._match("user", turn.user[0].text if turn.user else "", added, turn.occasion)
             return Prepared([*utterances, self._utterance(match, speaker=1, doubt=0.0)])
 
         distinct: dict[tuple[str, ...], tuple[Match, float]] = {}
         words = 0
         for hypothesis, share in zip(turn.user, shares(turn.user), strict=True):
-            match = self._match("user", hypothesis.text, added)
+            match = self._match("user", hypothesis.text, added, turn.occasion)
             if (words := words + len(match.words)) > MAX_TURN_WORDS:
                 raise TooLarge(
                     f"the hypotheses in `user` have over {MAX_TURN_WORDS} words together; send fewer"
@@ -135,13 +135,13 @@ class Featuriser:
         mentions = (m for m in match.mentions if not _bare_hour(m, match))
         return {self.slots[slot]: m.value for m in mentions for slot in self.slots_in(m.slots)}
 
-    def _match(self, field: str, text: str, added: Lexicon | None) -> Match:
+    def _match(self, field: str, text: str, added: Lexicon | None, occasion: Occasion | None) -> Match:
         if len(text) > MAX_CHARACTERS:
             raise TooLarge(f"`{field}` has {len(text)} characters; send at most {MAX_CHARACTERS}")
-        tokens = tokenise(text, self.matcher.language)
+        tokens = tokenise(text, self.matcher.language, self.matcher.finder)
         if len(tokens.words) > MAX_WORDS:
             raise TooLarge(f"`{field}` has {len(tokens.words)} words; send at most {MAX_WORDS}")
-        return self.matcher.match_tokens(tokens, added)
+        return self.matcher.match_tokens(tokens, added, occasion)
 
     def _utterance(self, match: Match, speaker: int, doubt: float) -> Utterance:
         flags = [0] * len(match.words)

@@ -8,6 +8,7 @@ from rapidfuzz.process import extractOne
 from slotstream.errors import InvalidInput, UnknownSlot, UnknownValue
 from slotstream.inference.spans import LONGEST_TEXT
 from slotstream.schema import DONTCARE, ExtraValues, Schema, Slot
+from slotstream.text.calendar import iso_date
 from slotstream.text.language import language_for
 from slotstream.text.lexicon import phrase_words
 from slotstream.text.matcher import Matcher
@@ -19,6 +20,7 @@ AddedValues = Mapping[str, Mapping[str, Sequence[str]]]
 _FORMS = {
     "number": "a number in digits",
     "time": "a time as HH:MM",
+    "date": "a real date as YYYY-MM-DD",
     "text": f"1 to {LONGEST_TEXT} characters",
 }
 _CLOCK = re.compile(r"[0-9]:[0-9]{2}")
@@ -65,6 +67,8 @@ def checked_value(schema: Schema, matcher: Matcher, name: str, text: str | None,
         return DONTCARE
     if slot.type == "boolean":
         value = next((choice for choice in slot.choices if fold(choice) == fold(text)), None)
+    elif slot.type == "date":
+        value = text if iso_date(text) else None
     elif slot.type == "time":
         # A backend's times are on the 24-hour clock, and a bare number is no time.
         value = (

@@ -44,6 +44,9 @@ class Record(msgspec.Struct, frozen=True, array_like=True):
     value_counts: dict[str, int] = {}
     # The latest turn, once edits have followed it, so that its repeat still gets the same reply.
     last_turn: Step | None = None
+    # What dates are resolved against, as the session gave them.
+    reference_time: str | None = None
+    timezone: str | None = None
 
     def after(self, turn: int, memory: Memory, receipt: Receipt | None, created: bool = False) -> Self:
         """The record one step on."""

@@ -28,6 +28,9 @@ class Kind(IntEnum):
     HOUR = 7
     # Words that the tagger takes for a text slot's value: this, plus how sure it is, from 0 to 3.
     SPAN = 31
+    DATE = 35
+    # A date read as the end of a range that the date before it starts, where that makes a difference.
+    DATE_FOLLOWING = 36
 
 
 # With room for a few more, so that adding one changes no layer's size.

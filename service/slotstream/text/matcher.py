@@ -6,11 +6,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from slotstream.schema import ExtraValues, Schema
+from slotstream.text.date_slots import DateSlots
+from slotstream.text.dates import DateFinder
 from slotstream.text.language import language_for
 from slotstream.text.lexicon import Entry, Hit, Kind, Lexicon, Mention, phrase_words
 from slotstream.text.quantities import EITHER_HALF, clock_time
 from slotstream.text.spelling import Speller
 from slotstream.text.tokens import Tokens, tokenise
+from slotstream.turn import Occasion
 
 _NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.[0-9]+)?")
 _TIME = re.compile(r"([01][0-9]|2[0-3]):[0-5][0-9]|[0-9]+:[0-9]+\?")
@@ -45,16 +48,18 @@ class Matcher:
         self._mend = lru_cache(maxsize=8192)(self._nearest)
         self._quantity = lru_cache(maxsize=4096)(self._read_quantity)
         self._added = lru_cache(maxsize=256)(self._build_added)
+        self._date_slots = DateSlots(schema)
+        self.finder = DateFinder(self.language, schema.date_order, self._known) if schema.date_slots else None
 
     def added(self, values: ExtraValues) -> Lexicon | None:
         """The lexicon of a session's own values. Slots that this model lacks are passed over."""
         key = tuple((self.slots[slot], tuple(extra)) for slot, extra in values.items() if slot in self.slots)
         return self._added(key) if key else None
 
-    def match(self, text: str, added: Lexicon | None = None) -> Match:
-        return self.match_tokens(tokenise(text, self.language), added)
+    def match(self, text: str, added: Lexicon | None = None, occasion: Occasion | None = None) -> Match:
+        return self.match_tokens(tokenise(text, self.language, self.finder), added, occasion)
 
-    def match_tokens(self, tokens: Tokens, added: Lexicon | None = None) -> Match:
+    def match_tokens(self, tokens: Tokens, added: Lexicon | None, occasion: Occasion | None) -> Match:
         words, unknown = self._mended(tokens.words, added)
         found = self._lexicon.find(words, tokens.marks)
         names, found = [m for m in found if not m.value], [m for m in found if m.value]
@@ -78,6 +83,10 @@ class Matcher:
                 if word[0].isdigit() or word in pronouns
                 for hit in self._quantity(pronouns.get(word, word))
             ]
+        if tokens.dates:
+            dated = {at for said in tokens.dates if said.numbered for at in range(said.start, said.end)}
+            found = [m for m in found if m.kind < Kind.NUMBER or m.start not in dated]
+            found += self._date_slots.mentions(tokens.dates, occasion)
         return Match(tokens, words, _longest(found) if len(found) > 1 else found, names, unknown)
 
     def canonical(self, slot: str, text: str, added: Lexicon | None = None) -> str | None:
@@ -122,6 +131,9 @@ class Matcher:
             else:
                 unknown += 1
         return words, unknown
+
+    def _known(self, word: str) -> bool:
+        return self._real_words is None or word in self._real_words or word in self._lexicon.words
 
     def _nearest(self, word: str) -> tuple[int, str] | None:
         options = [self._lexicon.speller.nearest(word), self._speller.nearest(word)]

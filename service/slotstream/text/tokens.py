@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from slotstream.text.dates import DateFinder, Said
 from slotstream.text.language import Language
 from slotstream.text.quantities import Scanner, starts_quantity
 
@@ -44,6 +46,7 @@ class Tokens(NamedTuple):
     marks: list[int]
     # Where each word starts among the text's raw tokens, and then their number. A time spans several.
     origins: Sequence[int]
+    dates: Sequence[Said] = ()
 
     def offsets(self) -> list[tuple[int, int]]:
         """Where each word lies in `text`. Seldom wanted, so found only on demand."""
@@ -66,19 +69,33 @@ def _normalise(raw: str, mark: str, language: Language) -> tuple[str, int, bool]
     return language.spellings.get(word, word), pause, starts_quantity(word, language)
 
 
-def tokenise(text: str, language: Language) -> Tokens:
+def _gaps(text: str) -> list[str]:
+    return [text[one.end(1) : other.start()] for one, other in pairwise(_TOKEN.finditer(text))]
+
+
+def tokenise(text: str, language: Language, finder: DateFinder | None = None) -> Tokens:
     """Offsets refer to the returned `text`, which is the given one in Unicode form NFKC."""
     text = unicodedata.normalize("NFKC", text)
     raw = [_normalise(word[:LONGEST_WORD], mark, language) for word, mark in _TOKEN.findall(text)]
     if not raw:
         return Tokens(text, [], [], range(1))
     words, marks, quantities = map(list, zip(*raw, strict=True))
+    dates, breaks = (finder.find(words, partial(_gaps, text)), marks.copy()) if finder else ([], marks)
+    for start, end, _, numbered in dates:
+        # No number or time is read inside a date or across its edge: "March 3 10 am" is not at 3:10.
+        if numbered:
+            quantities[start:end] = [False] * (end - start)
+            breaks[max(start - 1, 0)] = PAUSE
     if not any(quantities):
-        return Tokens(text, words, marks, range(len(words) + 1))
+        return Tokens(text, words, marks, range(len(words) + 1), dates)
 
-    scanner, merged, origins = Scanner(words, marks, language), [], [0]
+    scanner, merged, origins = Scanner(words, breaks, language), [], [0]
     while (at := origins[-1]) < len(words):
         word, end = scanner.read(at) if quantities[at] else (words[at], at + 1)
         merged.append(word)
         origins.append(end)
-    return Tokens(text, merged, [marks[end - 1] for end in origins[1:]], origins)
+    dates = [
+        said._replace(start=bisect_right(origins, said.start) - 1, end=bisect_left(origins, said.end))
+        for said in dates
+    ]
+    return Tokens(text, merged, [marks[end - 1] for end in origins[1:]], origins, dates)

@@ -102,7 +102,9 @@ class DraftLine:
         engine = self._core.catalog.engine(record.model)
 
         def update() -> Reply:
-            prepared = engine.prepare(opening.with_user(text), rules.usable(record.values, engine))
+            prepared = rules.prepare(
+                engine, opening.with_user(text), record.now.memory, record, record.values
+            )
             memory = draft.update(record.now.memory, prepared)
             answer = rules.Pending(engine, record, prepared, None, created).finish(memory)
             return answer.reply(self._session_id, self._detail, final=False)

@@ -1,6 +1,7 @@
 """Whole dialogues, with no sessions and no store."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 
 from slotstream.errors import InvalidInput
@@ -9,7 +10,7 @@ from slotstream.inference.memory import Memory
 from slotstream.messages import Dialogue
 from slotstream.replies import TrackedDialogue, TurnState, describe
 from slotstream.sessions.record import changed_slots
-from slotstream.tracking.rules import with_values
+from slotstream.tracking.rules import prepare, with_values
 
 _SIDE_BY_SIDE = {"cpu": 64, "cuda": 1024}
 
@@ -20,7 +21,10 @@ def track(engine: Engine, dialogues: Sequence[Dialogue]) -> Iterator[TrackedDial
         group = dialogues[first : first + size]
         memories = [Memory()] * len(group)
         results = [TrackedDialogue(id=dialogue.id, turns=[]) for dialogue in group]
-        turns = [_prepare(engine, dialogue, number) for number, dialogue in enumerate(group, first + 1)]
+        turns = [
+            _prepare(engine, dialogue, first + row + 1, partial(memories.__getitem__, row))
+            for row, dialogue in enumerate(group)
+        ]
         for number, wave in enumerate(zip_longest(*turns), 1):
             live = {row: (memories[row], turn) for row, turn in enumerate(wave) if turn is not None}
             for row, memory in zip(live, engine.step(list(live.values())), strict=True):
@@ -29,7 +33,9 @@ def track(engine: Engine, dialogues: Sequence[Dialogue]) -> Iterator[TrackedDial
         yield from results
 
 
-def _prepare(engine: Engine, dialogue: Dialogue, number: int) -> Iterator[Prepared]:
+def _prepare(
+    engine: Engine, dialogue: Dialogue, number: int, latest: Callable[[], Memory]
+) -> Iterator[Prepared]:
     """A turn at a time, as a prepared turn is a hundred times the size of its text."""
     place = f"Dialogue {number if dialogue.id is None else dialogue.id!r}"
     at = ""
@@ -37,6 +43,6 @@ def _prepare(engine: Engine, dialogue: Dialogue, number: int) -> Iterator[Prepar
         values = with_values({}, dialogue.values, engine)
         for turn_number, turn in enumerate(dialogue.turns, 1):
             at = f", turn {turn_number}"
-            yield engine.prepare(turn.with_user(turn.user), values)
+            yield prepare(engine, turn.with_user(turn.user), latest(), dialogue, values)
     except InvalidInput as error:
         raise type(error)(f"{place}{at}: {error}") from None

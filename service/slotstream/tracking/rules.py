@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from slotstream.clock import local_day
 from slotstream.errors import ModelMismatch, NothingToUndo, SessionNotFound, TooLarge, TurnMismatch
 from slotstream.inference.engine import Engine, Prepared
 from slotstream.inference.memory import Memory
 from slotstream.messages import (
     MAX_VALUES,
     DeleteRequest,
+    Dialogue,
     GetRequest,
     SessionRequest,
     StartRequest,
@@ -23,6 +25,7 @@ from slotstream.schema import ExtraValues
 from slotstream.sessions.receipts import Receipt, is_repeat
 from slotstream.sessions.record import Record, Step
 from slotstream.tracking.catalog import Catalog
+from slotstream.turn import Occasion, Turn
 
 
 class Answer(NamedTuple):
@@ -95,6 +98,16 @@ def usable(values: ExtraValues, engine: Engine) -> ExtraValues:
     return {slot: added for slot, added in values.items() if slot in engine.schema.slots}
 
 
+def prepare(
+    engine: Engine, turn: Turn, memory: Memory, clock: Record | Dialogue, values: ExtraValues
+) -> Prepared:
+    """`memory` is the one that the turn follows."""
+    if dates := engine.schema.date_slots:
+        held = tuple((slot, value) for slot, value in memory.state().items() if slot in dates)
+        turn = turn._replace(occasion=Occasion(local_day(clock.reference_time, clock.timezone), held))
+    return engine.prepare(turn, usable(values, engine))
+
+
 def with_values(
     held: Mapping[str, tuple[str, ...]], new: Mapping[str, Sequence[str]] | None, engine: Engine
 ) -> dict[str, tuple[str, ...]]:
@@ -114,7 +127,8 @@ def with_values(
 def _turn(request: TurnRequest, stored: Record | None, catalog: Catalog) -> Answer | Pending:
     record = record_for(request.model, stored, catalog)
     turn = request.with_user(request.user)
-    receipt = Receipt.of(request.turn_id, turn, turn=True)
+    # Only what the caller sent, so that a repeat after midnight is still a repeat.
+    receipt = Receipt.of(request.turn_id, (turn.user, turn.system, turn.system_acts), turn=True)
     if repeat := _repeat(stored, receipt):
         return repeat
     engine = catalog.engine(record.model)
@@ -122,7 +136,8 @@ def _turn(request: TurnRequest, stored: Record | None, catalog: Catalog) -> Answ
         raise TurnMismatch(
             f"This would be turn {record.now.turn + 1}, not {request.turn}. GET the session to catch up."
         )
-    return Pending(engine, record, engine.prepare(turn, usable(record.values, engine)), receipt, not stored)
+    prepared = prepare(engine, turn, record.now.memory, record, record.values)
+    return Pending(engine, record, prepared, receipt, not stored)
 
 
 def _next_turn(record: Record | None, expected: int) -> int:
@@ -136,6 +151,7 @@ def _start(request: StartRequest, old: Record | None, receipt: Receipt | None, c
     memory = engine.edit(Memory(), request.state, values) if request.state else Memory()
     # Ids outlive a restart, so that a late retry from before it changes nothing.
     fresh = Record(model, ttl=request.ttl_seconds, values=values, receipts=old.receipts if old else b"")
+    fresh = replace(fresh, reference_time=request.reference_time, timezone=request.timezone)
     return replace(fresh.after(0, memory, receipt, created=old is None), before=None, value_counts={})
 
 

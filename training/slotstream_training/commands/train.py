@@ -4,8 +4,9 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from slotstream.bundle import MANIFEST
+from slotstream.bundle import MANIFEST, open_bundle
 from slotstream.errors import InvalidInput
+from slotstream_training.advice import advise
 from slotstream_training.corpora import open_corpus
 from slotstream_training.recipes import RECIPES, recipe_for
 from slotstream_training.train import train
@@ -48,4 +49,5 @@ def main(argv: list[str]) -> None:
     report, dev_name = train(corpus, recipe, out, checkpoint, arguments.seed)
     if not arguments.checkpoint:
         checkpoint.unlink()
-    print(f"Wrote {arguments.out}. Joint goal accuracy {report.joint:.3f}, measured on {dev_name}.")
+    real = open_bundle(out).manifest.training["dialogues"]
+    print(f"Wrote {arguments.out}.", advise(corpus.schema, report, dev_name, real), sep="\n")

@@ -10,14 +10,16 @@ from slotstream_training.corpora.published import publishers_layout
 from slotstream_training.corpora.woz import open_woz
 from slotstream_training.dialogues import Corpus
 
-__all__ = ["open_corpus"]
+__all__ = ["SCHEMA_FILES", "open_corpus"]
+
+SCHEMA_FILES = ("schema.json", "schema.yaml", "schema.yml")
 
 
 def open_corpus(folder: Path, language: str = "en") -> Corpus:
     """Recognises the layout by its files. `language` picks among WOZ's three; a schema file states its own."""
     if not folder.is_dir():
         raise InvalidFile(f"{folder} is not a folder; give the folder that holds the schema or the corpus")
-    schemas = files_named(folder, "schema.json", "schema.yaml", "schema.yml")
+    schemas = files_named(folder, *SCHEMA_FILES)
     if len(schemas) > 1:
         raise InvalidFile(f"{folder} has both {schemas[0].name} and {schemas[1].name}; keep one")
     if schemas:

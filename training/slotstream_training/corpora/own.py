@@ -1,8 +1,11 @@
 """A user's own domain: a schema file, and dialogues as JSON Lines."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from slotstream.clock import checked_time, checked_zone, local_day
 from slotstream.errors import InvalidFile
 from slotstream.files import read_json_lines
 from slotstream.schema import ExtraValues
@@ -10,10 +13,10 @@ from slotstream.turn import Act, Hypothesis, Turn
 from slotstream_training.corpora.mistakes import Mistake, as_fields, as_list, as_mapping, as_text, as_texts
 from slotstream_training.corpora.own_labels import LabelChecker
 from slotstream_training.corpora.schema_file import read_schema
-from slotstream_training.dialogues import Corpus, Dialogue, LabelledTurn, Split
+from slotstream_training.dialogues import Corpus, Dialogue, LabelledTurn, Split, changed, occasion_of
 
 # `meta` is for the user's own notes, and is not read.
-_DIALOGUE_FIELDS = ("id", "turns", "values", "meta")
+_DIALOGUE_FIELDS = ("id", "turns", "values", "reference_time", "timezone", "meta")
 _TURN_FIELDS = (
     "user",
     "system",
@@ -78,7 +81,28 @@ def _dialogue(entry: object, default_id: str, checker: LabelChecker) -> Dialogue
             turns.append(_turn(turn, added, checker))
         except Mistake as mistake:
             raise Mistake(f"turn {number}: {_placed(mistake)}") from None
+    turns = _dated(turns, fields, checker.date_slots)
     return Dialogue(as_text(fields.get("id", default_id), "id"), tuple(turns), added)
+
+
+def _dated(turns: list[LabelledTurn], fields: dict[str, Any], slots: list[str]) -> list[LabelledTurn]:
+    clock = {}
+    for name, check in ("reference_time", checked_time), ("timezone", checked_zone):
+        try:
+            clock[name] = check(as_text(fields[name], name).strip()) if name in fields else None
+        except ValueError as error:
+            raise Mistake(str(error), name) from None
+    if not clock["reference_time"]:
+        if any(slot in turn.state for turn in turns for slot in slots):
+            raise Mistake(
+                'a dialogue with date labels needs the day it took place: "reference_time": "2027-03-01"'
+            )
+        return turns
+    today, states = local_day(**clock), [{}, *(turn.state for turn in turns)]
+    return [
+        replace(turn, turn=turn.turn._replace(occasion=occasion_of(today, changed(state, turn.edits), slots)))
+        for turn, state in zip(turns, states, strict=False)
+    ]
 
 
 def _turn(entry: object, added: ExtraValues, checker: LabelChecker) -> LabelledTurn:

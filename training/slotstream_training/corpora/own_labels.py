@@ -3,6 +3,7 @@
 import re
 
 from slotstream.schema import DONTCARE, ExtraValues, Schema, Slot
+from slotstream.text.calendar import iso_date
 from slotstream_training.corpora.mistakes import Mistake, Names, as_mapping, as_texts
 from slotstream_training.dialogues import State
 from slotstream_training.evaluation.spelling import value_key
@@ -16,6 +17,7 @@ class LabelChecker:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
         self._values = {name: _choices(name, slot) for name, slot in schema.slots.items()}
+        self.date_slots = schema.date_slots
         self.slots = Names("a slot of the schema", schema.slots)
         self.requestable = Names("in the schema's `requestable`", schema.requestable)
         self.methods = Names("in the schema's `methods`", schema.methods)
@@ -43,6 +45,8 @@ class LabelChecker:
             return text
         if found := listed.find(text):
             return found
+        if kind == "date" and not iso_date(text):
+            raise Mistake(f"{text!r} is not a date; write it as YYYY-MM-DD, such as 2027-03-08", key, slot)
         if kind == "time":
             return _time(text, key, slot)
         if kind == "number":

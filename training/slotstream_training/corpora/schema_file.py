@@ -1,5 +1,6 @@
 """A user's schema.json or schema.yaml."""
 
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +12,8 @@ from slotstream.schema import Schema, Slot
 from slotstream_training.corpora.mistakes import Mistake, Names, as_fields, as_mapping, as_text, as_texts
 
 _Model = TypeVar("_Model", bound=BaseModel)
+# A value in an example: [words](slot).
+ANNOTATION = re.compile(r"\[([^\]]+)\]\(([^)]+)\)")
 
 
 def read_schema(path: Path) -> Schema:
@@ -19,7 +22,14 @@ def read_schema(path: Path) -> Schema:
         if "slots" in fields:
             slots = as_mapping(fields["slots"], "slots")
             fields["slots"] = {name: _slot(entry, "slots", name) for name, entry in slots.items()}
-        for name in fields.keys() & {"requestable", "methods", "examples"}:
+            names = Names("a slot of the schema", slots)
+            for name, slot in fields["slots"].items():
+                if slot.after is not None:
+                    after = names.require(slot.after, "slots", name, "after")
+                    fields["slots"][name] = slot.model_copy(update={"after": after})
+            written = enumerate(as_texts(fields.get("examples"), "examples"))
+            fields["examples"] = tuple(dict.fromkeys(_example(text, names, index) for index, text in written))
+        for name in fields.keys() & {"requestable", "methods"}:
             fields[name] = tuple(dict.fromkeys(as_texts(fields[name], name)))
         return _validated(Schema, fields)
     except Mistake as mistake:
@@ -27,11 +37,16 @@ def read_schema(path: Path) -> Schema:
         raise InvalidFile(f"{locate(path, mistake.keys)}: {entry}{mistake}") from None
 
 
+def _example(text: str, slots: Names, index: int) -> str:
+    return ANNOTATION.sub(lambda mark: f"[{mark[1]}]({slots.require(mark[2], 'examples', index)})", text)
+
+
 def _slot(entry: object, *keys: str) -> Slot:
     fields = as_fields({} if entry is None else entry, Slot.model_fields, *keys)
     if "type" in fields:
         fields["type"] = as_text(fields["type"], *keys, "type").strip().lower()
-    fields["names"] = as_texts(fields.get("names"), *keys, "names")
+    for name in "names", "questions":
+        fields[name] = as_texts(fields.get(name), *keys, name)
     fields["values"] = values = _values(fields.get("values"), *keys, "values")
     listed = Names("one of this slot's values", values)
     synonyms: dict[str, list[str]] = {}

@@ -1,8 +1,10 @@
 """Turns in which the user takes the lead. Each gives None where the dialogue so far does not allow it."""
 
 from collections.abc import Callable
+from datetime import date
 
 from slotstream_training.synthesis import parts
+from slotstream_training.synthesis.dates import any_date
 from slotstream_training.synthesis.parts import Part
 from slotstream_training.synthesis.phrasebook import Profile
 from slotstream_training.synthesis.prompts import Exchange, Move
@@ -93,6 +95,24 @@ def both_or_neither(scene: Scene) -> Exchange | None:
     changes: parts.Changes = {p.name: p.slot.choices[i] for p, i in zip(pair, answers, strict=True)}
     others = [other for other in parts.companions(scene, pair[0], scene.pick((0, 1))) if other not in pair]
     return constraints(scene, [Part(pair[0], subject, changes), *(parts.stated(scene, o) for o in others)])
+
+
+def period(scene: Scene) -> Exchange | None:
+    """Two dates in one breath, of which the second leans on the first: "from March 28 to the 2nd"."""
+    dated = [profile for profile in scene.book.profiles.values() if profile.slot.type == "date"]
+    pairs = [(start, end) for start in dated for end in dated if end.slot.after == start.name]
+    if not pairs and len(dated) == 2 and "starts_period" in scene.about(dated[0]).rules.names:
+        pairs = [(dated[0], dated[1])]
+    if not pairs or (calendar := scene.book.calendar) is None:
+        return None
+    start, end = scene.pick(pairs)
+    first = date.fromisoformat(here := scene.draw(start))
+    last = date.fromisoformat(there := any_date(scene.rng, scene.today, first))
+    links = {"start": [scene.value(start, here)], "end": [scene.dated(end, there, first, None)]}
+    subject = scene.about(start, "period", first=[calendar.day(first)], last=[calendar.day(last)], **links)
+    others = [other for other in parts.companions(scene, start, scene.pick((0, 1, 2))) if other is not end]
+    both = Part(start, subject, {start.name: here, end.name: there})
+    return constraints(scene, [both, *(parts.stated(scene, other) for other in others)])
 
 
 def route(scene: Scene) -> Exchange | None:

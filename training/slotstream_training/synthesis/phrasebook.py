@@ -8,9 +8,9 @@ import yaml
 from pydantic import BaseModel, ConfigDict
 
 from slotstream.schema import Schema, Slot
+from slotstream_training.corpora.schema_file import ANNOTATION
+from slotstream_training.synthesis.dates import Calendar
 from slotstream_training.synthesis.grammar import Grammar, Hole, Phrase, Reference
-
-_ANNOTATION = re.compile(r"\[([^\]]+)\]\(([^)]+)\)")
 
 
 class _Settings(BaseModel):
@@ -88,6 +88,7 @@ class Phrasebook:
         self.grammar = Grammar()
         for stem in (*self.language.grammars, *self.domain.grammars):
             self.grammar.read((folder / f"{stem}.grammar").read_text("utf-8"), f"{stem}.grammar")
+        self.calendar = Calendar(schema, self.grammar, self.language.numbers) if schema.date_slots else None
 
         self._texts = {name for name, slot in schema.slots.items() if slot.type == "text"}
         self._slots = {name: self._as_spoken(name, slot) for name, slot in schema.slots.items()}
@@ -108,7 +109,7 @@ class Phrasebook:
 
     def _as_spoken(self, name: str, slot: Slot) -> Slot:
         if name in self._texts:
-            marked = (pair for example in self.schema.examples for pair in _ANNOTATION.findall(example))
+            marked = (pair for example in self.schema.examples for pair in ANNOTATION.findall(example))
             values = (*slot.values, *(value for value, owner in marked if owner == name))
             return slot.model_copy(update={"type": "list", "values": values})
         # Nobody says "true": a list of just the two truth values is talked about as a boolean.
@@ -137,6 +138,8 @@ class Phrasebook:
         if described := re.fullmatch(self.language.described_name, slot.description.lower()):
             called += [described["name"]] * 2
         self.grammar.add(own, "listed_name", [(text,) for text in called])
+        for question in slot.questions:
+            self.grammar.add(own, "ask", [(question,), (question,), (Reference("", "^"),)])
         # A value that could belong to another slot needs its slot's name beside it.
         wording = ("named",) if rivals or slot.type == "number" else ()
         form = ("boolean",) if slot.type == "boolean" else (*wording, slot.type)
@@ -146,7 +149,7 @@ class Phrasebook:
         return Profile(name, slot, usage, kind, scopes, rivals, shared, name in self._texts)
 
     def _example(self, rule: str, text: str) -> tuple[str, tuple[Profile, ...]]:
-        pieces = _ANNOTATION.split(text)
+        pieces = ANNOTATION.split(text)
         literals, slots = pieces[::3], pieces[2::3]
         if unknown := [slot for slot in slots if slot not in self.profiles]:
             raise ValueError(f"the example {text!r} marks {unknown[0]!r}, which is not a slot")

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from random import Random
 from typing import TypeVar
 
 from slotstream.schema import DONTCARE
+from slotstream.text.calendar import iso_date
 from slotstream_training.dialogues import State
+from slotstream_training.synthesis.dates import any_date, any_today
 from slotstream_training.synthesis.grammar import Subject
 from slotstream_training.synthesis.phrasebook import Phrasebook, Profile
 
@@ -34,6 +37,7 @@ class Scene:
         self.recent: tuple[str, ...] = ()
         self.novelty = 0.6 if self.chance(0.12) else 0.0
         self.spelling = self.pick((0.1, 0.3, 0.9))
+        self.today = any_today(rng) if book.calendar else date.min
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
@@ -52,6 +56,8 @@ class Scene:
         match profile.slot.type:
             case "time":
                 return value if _TIME.fullmatch(value) else None
+            case "date":
+                return value if iso_date(value) else None
             case "number":
                 return value if value.isdecimal() else None
             case "boolean":
@@ -80,6 +86,8 @@ class Scene:
         if slot.type == "time":
             minute = self.rng.randrange(60) if self.chance(0.04) else self.pick(_MINUTES)
             return f"{self.rng.randint(*span or (6, 23)):02}:{minute:02}"
+        if slot.type == "date":
+            return any_date(self.rng, self.today, self._date_in(slot.after))
         if slot.type == "number":
             if not span and slot.values and self.chance(0.8):
                 return self.pick(slot.values)
@@ -117,6 +125,8 @@ class Scene:
     def value(self, profile: Profile, value: str, *, literal: bool = False) -> Subject:
         """The slot with a value. Unless `literal`, it may be paraphrased ("won't break the bank")."""
         slot, scopes, text = profile.slot, profile.scopes, value
+        if slot.type == "date":
+            return self.dated(profile, value, self._date_in(slot.after), self._date_in(profile.name))
         known, spelling = self.book.grammar.scopes, f"{profile.kind}~{value}"
         if slot.type == "boolean":
             answer = "yes" if value == slot.choices[0] else "no"
@@ -136,6 +146,15 @@ class Scene:
         elif slot.type == "list" and value in slot.synonyms and spelling not in known and self.chance(0.3):
             text = self.pick(slot.synonyms[value] or (value,))
         return Subject(self.book.grammar.rules(scopes), {"v": GLUE.join(text.split())}, {})
+
+    def dated(self, profile: Profile, value: str, after: date | None, near: date | None) -> Subject:
+        assert self.book.calendar is not None
+        text, relative = self.book.calendar.say(date.fromisoformat(value), self.today, after, near, self.rng)
+        scopes = ("relative_date", *profile.scopes) if relative else profile.scopes
+        return Subject(self.book.grammar.rules(scopes), {"v": GLUE.join(text.split())}, {})
+
+    def _date_in(self, slot: str | None) -> date | None:
+        return iso_date(self.state[slot][0]) if slot in self.state else None
 
     def unmistakable(self, profile: Profile, value: str) -> Subject:
         """The value in so many words, and never bare ("at five") where it could be another slot's."""

@@ -77,11 +77,12 @@ class Swapper:
         return text
 
     def _turn(self, labelled: LabelledTurn, swaps: dict[str, str]) -> LabelledTurn:
-        user, system, acts = labelled.turn
+        user, system, acts, occasion = labelled.turn
         turn = Turn(
             tuple(hypothesis._replace(text=self._text(hypothesis.text, swaps)) for hypothesis in user),
             self._text(system, swaps),
             tuple(act._replace(value=self._text(act.value, swaps)) if act.value else act for act in acts),
+            occasion,
         )
         return replace(
             labelled,

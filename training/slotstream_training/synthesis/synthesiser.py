@@ -4,13 +4,13 @@ from dataclasses import replace
 from random import Random
 
 from slotstream.schema import Schema
-from slotstream_training.dialogues import Dialogue
+from slotstream_training.dialogues import Dialogue, changed
 from slotstream_training.synthesis import asides, initiatives, parts, references, replies, revisions
 from slotstream_training.synthesis.noise import Noise
 from slotstream_training.synthesis.phrasebook import Phrasebook
 from slotstream_training.synthesis.prompts import Move
 from slotstream_training.synthesis.swapping import Swapper
-from slotstream_training.synthesis.writer import Writer, backend_edit, changed
+from slotstream_training.synthesis.writer import Writer, backend_edit
 
 
 def _weighted(weights: dict[Move, int]) -> tuple[Move, ...]:
@@ -63,6 +63,7 @@ class Synthesiser:
     def __init__(self, schema: Schema, phrasebook: str | None = None) -> None:
         self._book = Phrasebook(schema, phrasebook)
         self._noise = Noise(self._book)
+        self._moves = _MOVES + (initiatives.period,) * 16 * (len(schema.date_slots) > 1)
         self._swapper = Swapper(self._book)
 
     def dialogue(self, rng: Random) -> Dialogue:
@@ -74,7 +75,7 @@ class Synthesiser:
                 writer.write(_PREPARING)
             writer.write(_REFERRING)
         for _ in range(rng.choice((1, 2, 2, 3, 3, 3, 4, 4, 5, 7)) - len(writer.turns)):
-            writer.write(_MOVES)
+            writer.write(self._moves)
             if rng.random() < 0.005:
                 for _ in range(rng.randint(10, 25)):
                     writer.write(_IDLE)
@@ -88,6 +89,8 @@ class Synthesiser:
         writer = Writer(self._book, self._noise, rng)
         scene = writer.scene
         scene.added = {slot: list(values) for slot, values in dialogue.values.items()}
+        if dialogue.turns and (occasion := dialogue.turns[0].turn.occasion):
+            scene.today = occasion.today
         # Where a turn changed the state, its topic is known.
         before = [{}, *(turn.state for turn in dialogue.turns)]
         touched = [
@@ -109,7 +112,7 @@ class Synthesiser:
             writer.turns.append(replace(turn, state=scene.state, edits=edits | turn.edits))
         if cut is not None:
             for _ in range(rng.randint(1, 3)):
-                writer.write(_MOVES)
+                writer.write(self._moves)
         return Dialogue(dialogue.id, tuple(writer.turns), writer.values())
 
     def swap_values(self, dialogue: Dialogue, rng: Random) -> Dialogue:

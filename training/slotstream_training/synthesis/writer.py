@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from random import Random
 
 from slotstream.turn import Act, Hypothesis, Turn
-from slotstream_training.dialogues import LabelledTurn, State
+from slotstream_training.dialogues import LabelledTurn, changed, occasion_of
 from slotstream_training.synthesis import parts, prompts
 from slotstream_training.synthesis.elaborations import elaborate
 from slotstream_training.synthesis.noise import Habits, Noise
 from slotstream_training.synthesis.phrasebook import Phrasebook
-from slotstream_training.synthesis.prompts import Move
+from slotstream_training.synthesis.prompts import Exchange, Move
 from slotstream_training.synthesis.scene import Scene
 
 
@@ -26,13 +26,24 @@ class Writer:
 
     def write(self, moves: Sequence[Move], *, editable: bool = True) -> None:
         """Adds one turn, by the first of the moves drawn that the dialogue so far allows."""
-        scene, random = self.scene, self.scene.rng.random
+        scene, calendar = self.scene, self.scene.book.calendar
         edits = backend_edit(scene) if editable and scene.chance(0.03) else {}
         if edits:
             scene.state, scene.recent = changed(scene.state, edits), ()
-        while (exchange := scene.pick(moves)(scene)) is None:
-            pass
-        exchange = elaborate(scene, exchange)
+        changes = None
+        while changes is None:
+            if (exchange := scene.pick(moves)(scene)) is not None:
+                exchange = elaborate(scene, exchange)
+                turn = self._worded(exchange)
+                changes = calendar.settled(turn, exchange.changes) if calendar else exchange.changes
+        assert exchange is not None
+        scene.state, scene.recent = changed(scene.state, changes), tuple(changes)
+        if exchange.topic is not None:
+            scene.topic = exchange.topic
+        self.turns.append(LabelledTurn(turn, scene.state, exchange.requested, edits=edits))
+
+    def _worded(self, exchange: Exchange) -> Turn:
+        scene, random = self.scene, self.scene.rng.random
         prompt = exchange.prompt
         if prompt is None and scene.chance(self._talkative):
             prompt = prompts.harmless(scene, exchange)
@@ -45,11 +56,9 @@ class Writer:
         text = self._noise.user(
             exchange.subject.say(exchange.rule, random), self._habits, scene.rng, scene.verbatim
         )
-        scene.state, scene.recent = changed(scene.state, exchange.changes), tuple(exchange.changes)
-        if exchange.topic is not None:
-            scene.topic = exchange.topic
-        turn = Turn((Hypothesis(text),), system, tuple(acts))
-        self.turns.append(LabelledTurn(turn, scene.state, exchange.requested, edits=edits))
+        dates = scene.book.schema.date_slots
+        occasion = occasion_of(scene.today, scene.state, dates) if dates else None
+        return Turn((Hypothesis(text),), system, tuple(acts), occasion)
 
     def values(self) -> dict[str, tuple[str, ...]]:
         return {slot: tuple(values) for slot, values in self.scene.added.items() if values}
@@ -60,8 +69,3 @@ def backend_edit(scene: Scene) -> parts.Changes:
         return {scene.pick(list(scene.state)): None}
     profile = scene.pick(list(scene.book.profiles.values()))
     return {profile.name: scene.draw(profile)}
-
-
-def changed(state: State, changes: parts.Changes) -> State:
-    merged = state | {slot: () if value is None else (value,) for slot, value in changes.items()}
-    return {slot: values for slot, values in merged.items() if values}

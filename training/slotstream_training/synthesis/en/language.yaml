@@ -1,4 +1,4 @@
-grammars: [sentences, revisions, replies, chat, bot, types, clock, places, journeys]
+grammars: [sentences, revisions, replies, chat, bot, types, clock, places, journeys, calendar]
 keyboard: [qwertyuiop, asdfghjkl, zxcvbnm]
 numbers: [
   zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen, fourteen,
@@ -52,3 +52,9 @@ guesses:
   'number:(stars|star rating)': {like: [stars], span: [1, 5]}
   'time:(leave ?at|(departure|leaving|pick ?up) time)': {like: [leave]}
   'time:(arrive ?by|arrival time)': {like: [arrive]}
+  'date:(check ?in|arrival)( date| day)?': {like: [first_night], essential: true}
+  'date:check ?out( date| day)?': {like: [last_morning], essential: true}
+  'date:(depart(ure)?|outbound|leaving)( date| day)?': {like: [outbound], essential: true}
+  'date:(return|inbound)( date| day)?': {like: [inbound]}
+  'date:(start|from|pick ?up)( date| day)?': {like: [opening], essential: true}
+  'date:(end|to|until|drop ?off)( date| day)?': {like: [closing]}
