@@ -61,6 +61,8 @@ examples:
   - "deliver it to [12 Mill Road](address)"
   - "send it to [7 Station Street](address) at [8:15 pm](time)"
   - "a [small](size) [pepperoni](pizza) to [140 Park Avenue](address) please"
+  - "[21 High Street](address)"
+  - "it's [9 Elm Grove](address)"
   - "I live at [3 Orchard Close](address)"
   - "we're at [58 Victoria Lane](address), can you get here by [noon](time)"
   - "I'd like to order a pizza"
