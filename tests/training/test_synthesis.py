@@ -12,6 +12,7 @@ from slotstream_training.synthesis import Synthesiser
 from slotstream_training.synthesis.grammar import Reference
 from slotstream_training.synthesis.phrasebook import Phrasebook
 from slotstream_training.synthesis.scene import GLUE, Scene
+from slotstream_training.synthesis.swapping import Swapper
 
 FOODS = ("thai", "greek", "korean", "french", "polish", "cuban", "north african", "modern european")
 AREA = Slot(values=("north", "south", "east", "west", "centre"))
@@ -232,9 +233,9 @@ def test_splicing_keeps_the_real_turns_in_order_with_their_labels():
 
 
 def test_swapping_changes_text_acts_and_labels_alike():
-    synthesiser, foods = Synthesiser(RESTAURANT, "restaurant"), set()
+    swapper, foods = Swapper(RESTAURANT), set()
     for seed in range(50):
-        first, second, third = synthesiser.swap_values(real_dialogue(), Random(seed)).turns
+        first, second, third = swapper.swap(real_dialogue(), Random(seed)).turns
         (food,) = first.state["food"]
         foods.add(food)
         assert first.turn.user[0].text.lower() == f"{food} food, please."
@@ -247,8 +248,8 @@ def test_swapping_changes_text_acts_and_labels_alike():
 
 def test_a_value_that_was_not_spelt_out_is_not_swapped():
     unheard = LabelledTurn(Turn((Hypothesis("tie food"),)), {"food": ("thai",)})
-    dialogue, synthesiser = Dialogue("real", (unheard,)), Synthesiser(RESTAURANT)
-    assert all(synthesiser.swap_values(dialogue, Random(seed)) == dialogue for seed in range(20))
+    dialogue, swapper = Dialogue("real", (unheard,)), Swapper(RESTAURANT)
+    assert all(swapper.swap(dialogue, Random(seed)) == dialogue for seed in range(20))
 
 
 @pytest.mark.parametrize(

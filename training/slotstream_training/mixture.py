@@ -4,35 +4,53 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from slotstream.schema import Schema
+from slotstream.schema import DONTCARE, Schema
 from slotstream.turn import Hypothesis
 from slotstream_training.dialogues import Dialogue, LabelledTurn
 from slotstream_training.recipes import Recipe
 from slotstream_training.synthesis import Synthesiser
+from slotstream_training.synthesis.phrasebook import has_grammar
+from slotstream_training.synthesis.swapping import Swapper
 
 # Bots differ in what they send, so a dialogue that has both often loses its text or its acts.
 ACTS_ONLY, TEXT_ONLY = 0.35, 0.25
+MOST_REPEATS = 12
+
+
+def with_seen_values(schema: Schema, dialogues: Sequence[Dialogue]) -> Schema:
+    """Text slots get the labels' values as examples. This is for making up text: no bundle stores them."""
+    slots = dict(schema.slots)
+    for name, slot in schema.slots.items():
+        if slot.type == "text":
+            seen = {value for d in dialogues for turn in d.turns for value in turn.state.get(name, ())}
+            slots[name] = slot.model_copy(
+                update={"values": tuple(sorted({*slot.values, *seen} - {DONTCARE}))}
+            )
+    return schema.model_copy(update={"slots": slots})
 
 
 class Mixture:
     def __init__(self, schema: Schema, real: Sequence[Dialogue], recipe: Recipe) -> None:
         self._real, self._recipe = real, recipe
-        self._synthesiser = Synthesiser(schema, recipe.phrasebook)
+        real_turns = sum(len(dialogue.turns) for dialogue in real)
+        self._repeats = min(max(recipe.least_turns // 2 // max(real_turns, 1), 1), MOST_REPEATS)
+        self.synthetic_turns = max(recipe.synthetic_turns, recipe.least_turns - self._repeats * real_turns)
+        schema = with_seen_values(schema, real)
+        self._swapper = Swapper(schema)
+        self._synthesiser = Synthesiser(schema, recipe.phrasebook) if has_grammar(schema.language) else None
         # What the recogniser made of each sentence, every time that somebody said it.
         self._hearings: dict[str | None, list[tuple[Hypothesis, ...]]] = {}
         for labelled in (turn for dialogue in real for turn in dialogue.turns if turn.transcript):
             self._hearings.setdefault(labelled.transcript, []).append(labelled.turn.user)
 
     def epoch(self, rng: random.Random) -> list[Dialogue]:
-        dialogues = [
-            self._alter(dialogue, rng) for dialogue in self._real for _ in range(self._recipe.repeats)
-        ]
-        dialogues += self.made_up(self._recipe.synthetic_turns, rng)
+        dialogues = [self._alter(dialogue, rng) for dialogue in self._real for _ in range(self._repeats)]
+        dialogues += self.made_up(self.synthetic_turns, rng)
         rng.shuffle(dialogues)
         return dialogues
 
     def made_up(self, turns: int, rng: random.Random) -> Iterator[Dialogue]:
-        while turns > 0:
+        while self._synthesiser and turns > 0:
             dialogue = self._synthesiser.dialogue(rng)
             turns -= len(dialogue.turns)
             yield dialogue
@@ -40,7 +58,7 @@ class Mixture:
     def _alter(self, dialogue: Dialogue, rng: random.Random) -> Dialogue:
         recipe, system, user = self._recipe, rng.random(), rng.random()
         if rng.random() < recipe.swapped:
-            dialogue = self._synthesiser.swap_values(dialogue, rng)
+            dialogue = self._swapper.swap(dialogue, rng)
 
         def vary(labelled: LabelledTurn) -> LabelledTurn:
             turn = labelled.turn
@@ -57,7 +75,9 @@ class Mixture:
             return labelled if turn == labelled.turn else replace(labelled, turn=turn)
 
         dialogue = replace(dialogue, turns=tuple(map(vary, dialogue.turns)))
-        return self._synthesiser.splice(dialogue, rng) if rng.random() < recipe.spliced else dialogue
+        if self._synthesiser and rng.random() < recipe.spliced:
+            return self._synthesiser.splice(dialogue, rng)
+        return dialogue
 
 
 def in_batches(dialogues: Sequence[Dialogue], turns: int) -> list[list[Dialogue]]:

@@ -9,6 +9,8 @@ from slotstream_training.networks.shape import Sizes
 @dataclass(frozen=True)
 class Recipe:
     sizes: Sizes = field(default_factory=Sizes)
+    # Whether an English model starts from the shipped base, which has the default sizes.
+    from_base: bool = False
     epochs: int = 12
     batch_turns: int = 128
     learning_rate: float = 6e-3
@@ -21,8 +23,9 @@ class Recipe:
     # Made-up turns in each epoch, and the shipped phrasing to make them with.
     synthetic_turns: int = 8000
     phrasebook: str | None = None
-    # How often each real dialogue is seen in an epoch, and the shares of them that are altered.
-    repeats: int = 1
+    # An epoch with fewer turns is filled up: half by repeating real dialogues, and the rest with made-up ones.
+    least_turns: int = 0
+    # The shares of the real dialogues that are altered.
     spliced: float = 0.2
     swapped: float = 0.3
     without_system: float = 0.08
@@ -48,14 +51,33 @@ _MULTIWOZ = Recipe(
 )
 
 RECIPES = {
-    "default": Recipe(),
-    "restaurant": Recipe(_SMALL, epochs=16, repeats=2, phrasebook="restaurant"),
+    "default": Recipe(
+        from_base=True,
+        learning_rate=4e-3,
+        word_noise=0.02,
+        synthetic_turns=2000,
+        least_turns=7000,
+        swapped=0.6,
+    ),
+    "restaurant": Recipe(
+        _SMALL,
+        epochs=20,
+        dropout=0.15,
+        word_noise=0.03,
+        synthetic_turns=11000,
+        least_turns=16000,
+        phrasebook="restaurant",
+    ),
     "dstc2": Recipe(
         replace(_SMALL, closed_list=128),
+        epochs=14,
+        word_noise=0.01,
         forcing=0.0,
-        synthetic_turns=2000,
+        synthetic_turns=3000,
         phrasebook="restaurant",
-        spliced=0.0,
+        spliced=0.05,
+        swapped=0.15,
+        reheard=0.5,
     ),
     "multiwoz": _MULTIWOZ,
     # For comparing with published figures: the corpus' own sentences and labels only.

@@ -13,6 +13,7 @@ from slotstream.errors import InvalidFile
 from slotstream.inference.engine import Engine
 from slotstream.inference.features import Featuriser
 from slotstream.text.vectors import Vectors
+from slotstream_training.base import Base
 from slotstream_training.batches import Batcher
 from slotstream_training.calibration import fit_temperature
 from slotstream_training.corpora.repair import repair_labels
@@ -25,9 +26,11 @@ from slotstream_training.mixture import Mixture
 from slotstream_training.networks.shape import Domain
 from slotstream_training.networks.tracker import TrackerNetwork
 from slotstream_training.recipes import Recipe
+from slotstream_training.synthesis.phrasebook import has_grammar
 from slotstream_training.vocabulary import build_vocabulary
 
 VECTORS = SHIPPED / "english.npz"
+BASE = SHIPPED / "base.npz"
 # With no dev split, every so-manyth dialogue is held back; with too few for that, dev is made up.
 HOLD_BACK, FEWEST_TO_SPLIT, MADE_UP_DEV_TURNS = 8, 40, 1500
 
@@ -43,14 +46,22 @@ def train(corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int
     chosen_on = dev
     if recipe.repair:
         real, chosen_on = repair_labels(real, schema), repair_labels(dev, schema)
+    if not real and not has_grammar(schema.language):
+        raise InvalidFile(f"dialogues cannot be made up in {schema.language!r}, so train.jsonl is needed")
     mixture, rng = Mixture(schema, real, recipe), random.Random(seed)
-    if not dev:
+    if not dev and not has_grammar(schema.language):
+        dev = chosen_on = real
+        dev_name = "the training dialogues themselves, which flatters it"
+    elif not dev:
         dev = chosen_on = list(mixture.made_up(MADE_UP_DEV_TURNS, rng))
         dev_name = "synthetic dialogues, which say little about real users"
 
     vectors = Vectors.load(VECTORS)
-    sample = [*real, *mixture.made_up(2 * recipe.synthetic_turns, rng)]
+    sample = [*real, *mixture.made_up(2 * mixture.synthetic_turns, rng)]
     vocabulary = build_vocabulary(schema, vectors, sample)
+    base = Base(BASE) if recipe.from_base and schema.language == "en" else None
+    if base:
+        vocabulary = list(dict.fromkeys([*vocabulary, *base.vocabulary]))
     featuriser = Featuriser(schema, vectors, vocabulary)
     domain = Domain.of(schema, vectors, len(vocabulary), recipe.sizes)
 
@@ -60,7 +71,10 @@ def train(corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int
     batcher = Batcher(schema, featuriser, domain, recipe.word_noise)
     # A checkpoint of a run with other data or settings is not resumed.
     run_id = hashlib.sha256(repr((schema, recipe, seed, vocabulary, real, dev)).encode()).hexdigest()
-    fit = Fit(TrackerNetwork(domain, recipe.sizes, recipe.dropout).to(device), recipe, seed)
+    network = TrackerNetwork(domain, recipe.sizes, recipe.dropout)
+    if base:
+        base.start(network, schema, vocabulary)
+    fit = Fit(network.to(device), recipe, seed)
     fit.run(mixture, batcher, chosen_on, checkpoint, run_id)
     details = {"corpus": corpus.kind, "dialogues": len(real), "seed": seed, "recipe": asdict(recipe)}
     export(fit.best, schema, featuriser, vocabulary, VECTORS, out, details)

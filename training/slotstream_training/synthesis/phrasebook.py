@@ -75,10 +75,14 @@ class Profile:
     free_text: bool
 
 
+def has_grammar(language: str) -> bool:
+    return (files(__package__) / language / "language.yaml").is_file()
+
+
 class Phrasebook:
     def __init__(self, schema: Schema, name: str | None) -> None:
         folder = files(__package__) / schema.language
-        if not (folder / "language.yaml").is_file():
+        if not has_grammar(schema.language):
             raise ValueError(f"dialogues cannot be synthesised in {schema.language!r}: it has no grammar")
         if name is not None and not (folder / f"{name}.yaml").is_file():
             raise ValueError(f"there is no phrasebook {name!r} for the language {schema.language!r}")

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
+from slotstream.schema import Schema
 from slotstream.text.lexicon import Kind
 from slotstream.text.matcher import Matcher
 from slotstream.turn import Turn
 from slotstream_training.dialogues import Dialogue, LabelledTurn
-from slotstream_training.synthesis.phrasebook import Phrasebook
 
 # The few values of a short list are all common, and the words around them depend on which it is.
 _SHORTEST_LIST = 7
@@ -19,12 +19,12 @@ Span = tuple[int, int, str]
 
 
 class Swapper:
-    def __init__(self, book: Phrasebook) -> None:
-        self._matcher = Matcher(book.schema)
+    def __init__(self, schema: Schema) -> None:
+        self._matcher = Matcher(schema)
         self._slots = {
             name: (slot.values, frozenset(slot.values))
-            for name, slot in book.schema.slots.items()
-            if slot.type == "list"
+            for name, slot in schema.slots.items()
+            if slot.type in ("list", "text")
         }
         # The same corpus comes round every epoch.
         self._find = lru_cache(maxsize=1 << 18)(self._mentions)

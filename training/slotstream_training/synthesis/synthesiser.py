@@ -9,7 +9,6 @@ from slotstream_training.synthesis import asides, initiatives, parts, references
 from slotstream_training.synthesis.noise import Noise
 from slotstream_training.synthesis.phrasebook import Phrasebook
 from slotstream_training.synthesis.prompts import Move
-from slotstream_training.synthesis.swapping import Swapper
 from slotstream_training.synthesis.writer import Writer, backend_edit
 
 
@@ -64,7 +63,6 @@ class Synthesiser:
         self._book = Phrasebook(schema, phrasebook)
         self._noise = Noise(self._book)
         self._moves = _MOVES + (initiatives.period,) * 16 * (len(schema.date_slots) > 1)
-        self._swapper = Swapper(self._book)
 
     def dialogue(self, rng: Random) -> Dialogue:
         """A whole made-up dialogue: mostly one to five turns, now and then with a long idle stretch."""
@@ -114,7 +112,3 @@ class Synthesiser:
             for _ in range(rng.randint(1, 3)):
                 writer.write(self._moves)
         return Dialogue(dialogue.id, tuple(writer.turns), writer.values())
-
-    def swap_values(self, dialogue: Dialogue, rng: Random) -> Dialogue:
-        """A real dialogue with list values replaced by others, alike in its text, acts and labels."""
-        return self._swapper.swap(dialogue, rng)
