@@ -36,6 +36,8 @@ def open_session(path: Path, *, cuda: bool) -> Any:
     options.log_severity_level = 3
     # Memory plans are kept for each input shape, and shapes hardly repeat.
     options.enable_mem_pattern = False
+    # The system's allocator is a little quicker, and gives back what a large batch took.
+    options.enable_cpu_mem_arena = False
     if not cuda:
         return ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     try:

@@ -15,6 +15,7 @@ from slotstream.text.spelling import Speller
 from slotstream.text.tokens import Tokens, tokenise
 from slotstream.turn import Occasion
 
+_SURE = 600
 _NUMBER = re.compile(r"(0|[1-9][0-9]*)(\.[0-9]+)?")
 _TIME = re.compile(r"([01][0-9]|2[0-3]):[0-5][0-9]|[0-9]+:[0-9]+\?")
 
@@ -44,7 +45,10 @@ class Matcher:
         self._numbers, self._times = (bits(schema.of_type(kind)) for kind in ("number", "time"))
         self._real_words = real_words
         self._common = dict.fromkeys(common)
-        self._speller = Speller(self._common)
+        # The rarer words of a corpus include its own typos, which are nothing to mend towards.
+        self._speller = Speller(
+            w for rank, w in enumerate(self._common) if rank < _SURE or w in (real_words or ())
+        )
         self._mend = lru_cache(maxsize=8192)(self._nearest)
         self._quantity = lru_cache(maxsize=4096)(self._read_quantity)
         self._added = lru_cache(maxsize=256)(self._build_added)

@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from slotstream.text.dates import DateFinder, Said
@@ -54,8 +54,8 @@ class Tokens(NamedTuple):
         return [(raw[first].start(), raw[after - 1].end(1)) for first, after in pairwise(self.origins)]
 
     def span(self, start: int, end: int) -> tuple[int, int]:
-        offsets = self.offsets()
-        return offsets[start][0], offsets[end - 1][1]
+        raw = list(islice(_TOKEN.finditer(self.text), self.origins[start], self.origins[end]))
+        return raw[0].start(), raw[-1].end(1)
 
     def quote(self, start: int, end: int) -> str:
         return self.text[slice(*self.span(start, end))]
