@@ -25,7 +25,7 @@ def test_the_weakest_slot_comes_first_with_what_it_lacks():
     head, rest = advise(SCHEMA, REPORT, "the dev split", 500).split("  address: 0.50 of 20 right")
     address, size = rest.split("  size: 0.80 of 10 right")
     assert "0.800 over 50 turns, measured on the dev split" in head
-    assert "`values`" in address and "`names`" in address and "`questions`" not in address
+    assert "unlisted values" in address and "`names`" in address and "`questions`" not in address
     assert "`synonyms`" in size and "(size); it has 1" in size and "`names`" not in size
     assert "'a huge one' gave nothing, not large" in size
     assert size.endswith("Not measured, as no turn sets them: time.")

@@ -47,10 +47,12 @@ def advise(schema: Schema, report: Report, measured_on: str, real_dialogues: int
 
 def _mends(schema: Schema, name: str) -> Iterator[str]:
     slot = schema.slots[name]
-    if (examples := sum(f"]({name})" in example for example in schema.examples)) < _ENOUGH_EXAMPLES:
+    examples = sum(f"]({name})" in example for example in schema.examples)
+    # Listed values are always matched, so only those in examples teach a text slot to find new ones.
+    if slot.type == "text" and examples < _ENOUGH_TEXTS:
+        yield f"add `examples` that mark it as [words]({name}), with varied, unlisted values; it has {examples}"
+    elif examples < _ENOUGH_EXAMPLES:
         yield f"add `examples` that mark it as [words]({name}); it has {examples}"
-    if slot.type == "text" and len(slot.values) < _ENOUGH_TEXTS:
-        yield f"list {_ENOUGH_TEXTS} or more varied `values`, to show what it looks like; it has {len(slot.values)}"
     if slot.type == "list" and not slot.synonyms:
         yield "add `synonyms`: other words for its values"
     if not slot.names:

@@ -146,6 +146,6 @@ class Project:
             if kind == "intent":
                 self.examples += [parse_example(name, line, *at) for line in lines]
             elif kind == "regex":
-                self.notes.lost.append(f"the regex {name!r}: give its slot a few `values` that fit it")
+                self.notes.lost.append(f"the regex {name!r}: mark a few values that fit it in `examples`")
             else:
                 (self.synonyms if kind == "synonym" else self.lookups).setdefault(name, []).extend(lines)

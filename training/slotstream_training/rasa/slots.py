@@ -54,7 +54,7 @@ def make_slot(
         if value.casefold() in values and words.casefold() not in values:
             synonyms.setdefault(values[value.casefold()], {}).setdefault(words.casefold(), words)
     if not values:
-        notes.guessed.append(f"{name}: a text slot with nothing to learn from; add `values` and `examples`")
+        notes.guessed.append(f"{name}: a text slot with nothing to learn from; add `examples` that mark it")
     return Slot(
         type=kind,
         values=tuple(values.values()),

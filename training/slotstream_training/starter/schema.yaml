@@ -35,14 +35,10 @@ slots:
     type: boolean
     names: [garlic dip, a dip]
     questions: ["Would you like a garlic dip with that?"]
-  # Text is copied from the words as they stand. Its values only show what such text looks like.
+  # Text is copied from the words as they stand. The examples below show what it looks like.
   address:
     description: delivery address
     type: text
-    values: [
-      12 Mill Road, 7 Station Street, 140 Park Avenue, 3 Orchard Close, 58 Victoria Lane, 21 High Street,
-      9 Elm Grove, 305 London Road, 44 Kings Way, 16 Church Hill, 82 Canal Walk, 5 Market Square,
-      Flat 2 Albion House, 27 West End Drive, 63 Maple Court, 118 Bridge Terrace]
     questions: ["Where should we deliver it?", "What's the address?"]
 
 # What a user may ask about.
@@ -65,4 +61,10 @@ examples:
   - "it's [9 Elm Grove](address)"
   - "I live at [3 Orchard Close](address)"
   - "we're at [58 Victoria Lane](address), can you get here by [noon](time)"
+  - "the address is [305 London Road](address)"
+  - "[two](count) [medium](size) pizzas for [44 Kings Way](address)"
+  - "bring it to [16 Church Hill](address)"
+  - "[5 Market Square](address), by [nine](time) if you can"
+  - "can you deliver to [Flat 2 Albion House](address)"
+  - "drop [three](count) [hawaiian](pizza) pizzas at [27 West End Drive](address)"
   - "I'd like to order a pizza"
