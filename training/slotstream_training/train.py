@@ -12,6 +12,7 @@ from slotstream.bundle import SHIPPED, open_bundle
 from slotstream.errors import InvalidFile
 from slotstream.inference.engine import Engine
 from slotstream.inference.features import Featuriser
+from slotstream.schema import Schema
 from slotstream.text.vectors import Vectors
 from slotstream_training.base import Base
 from slotstream_training.batches import Batcher
@@ -62,7 +63,7 @@ def train(corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int
     base = Base(BASE) if recipe.from_base and schema.language == "en" else None
     if base:
         vocabulary = list(dict.fromkeys([*vocabulary, *base.vocabulary]))
-    featuriser = Featuriser(schema, vectors, vocabulary)
+    featuriser = Featuriser(_half_listed(schema), vectors, vocabulary)
     domain = Domain.of(schema, vectors, len(vocabulary), recipe.sizes)
 
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -86,3 +87,10 @@ def train(corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int
     report = evaluate(Engine(open_bundle(out)), dev)
     write_manifest(msgspec.structs.replace(manifest, scores=report.summary() | {"on": dev_name}), out)
     return report, dev_name
+
+
+def _half_listed(schema: Schema) -> Schema:
+    """Every other known value of a text slot goes unmatched in training, and so stands for the unknown ones."""
+    texts = {name: slot for name, slot in schema.slots.items() if slot.type == "text"}
+    halved = {name: slot.model_copy(update={"values": slot.values[1::2]}) for name, slot in texts.items()}
+    return schema.model_copy(update={"slots": schema.slots | halved})
