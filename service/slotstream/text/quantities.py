@@ -155,7 +155,7 @@ class Scanner:
         minutes, after = self._following_number(end + zero)
         if minutes is None or self._full_hour(after) > after:
             return None
-        if minutes in (11, 12) and self._day_half(after)[0] is not None:  # "for 2 12 pm"
+        if self._words[end] in ("11", "12") and self._day_half(after)[0] is not None:  # "for 2 12 pm"
             return None
         two_digits = len(self._words[end]) == 2 and self._words[end].isdecimal()
         if (minutes < 10 if zero else two_digits or minutes >= 10) and minutes < 60:
