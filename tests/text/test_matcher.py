@@ -72,3 +72,19 @@ def test_slot_names_are_found_apart_from_values():
     match = MATCHER.match("which part of town, plaese zzyzx")
     assert [(name.start, name.end) for name in match.names] == [(1, 4)]
     assert (match.mentions, match.words[4], match.unknown_words) == ([], "please", 2)
+
+
+@pytest.mark.parametrize(
+    ("language", "value", "text"),
+    [
+        ("de", "türkisch", "ein Türkisches Lokal"),
+        ("it", "turco", "cucina turca"),
+        ("it", "turco", "piatti turchi"),
+    ],
+)
+def test_inflections_follow_the_language(language, value, text):
+    schema = Schema(slots={"food": Slot(values=(value,))}, language=language)
+    assert [mention.value for mention in Matcher(schema).match(text).mentions] == [value]
+    assert (
+        Matcher(schema.model_copy(update={"language": "en"})).match(text.replace("es", "em")).mentions == []
+    )

@@ -13,6 +13,8 @@ class Language:
     articles: frozenset[str] = frozenset()
     # A value with one of these endings still counts as mentioned: "museums", "cheaply".
     suffixes: tuple[str, ...] = ()
+    # What the value itself may have in the suffix's place: "italiana" for "italiano".
+    endings: tuple[str, ...] = ("",)
     spellings: dict[str, str] = field(default_factory=dict)
     # Number words that are also pronouns or articles, and so stay words when alone.
     pronouns: dict[str, str] = field(default_factory=dict)
@@ -96,7 +98,9 @@ ENGLISH = Language(
     | dict.fromkeys(_phrases("this afternoon, this evening, that afternoon, that evening, that night"), 12),
     calendar=_ENGLISH_CALENDAR,
 )
+GERMAN = Language("de", ampersand="und", suffixes=("e", "es", "en", "er", "em", "s", "ere", "eres", "eren"))
+ITALIAN = Language("it", ampersand="e", suffixes=("a", "e", "i", "o", "he", "hi"), endings=("o", "a", "e"))
 
 
 def language_for(code: str) -> Language:
-    return ENGLISH if code == ENGLISH.code else Language(code)
+    return next((known for known in (ENGLISH, GERMAN, ITALIAN) if known.code == code), None) or Language(code)

@@ -108,11 +108,11 @@ class Lexicon:
 
     def _look_up(self, key: str) -> tuple[tuple[Hit, ...], bool] | None:
         hits = self._hits.get(key, ())
-        for suffix in () if hits else self._language.suffixes:
-            stem = key.removesuffix(suffix)
-            if len(stem) >= _SHORTEST_STEM and stem in self._hits:
-                hits = tuple((value, slots, Kind.INFLECTED) for value, slots, _ in self._hits[stem])
-                break
+        if not hits:
+            stems = (key.removesuffix(suffix) for suffix in self._language.suffixes if key.endswith(suffix))
+            forms = (stem + ending for stem in stems for ending in self._language.endings)
+            form = next((form for form in forms if len(form) >= _SHORTEST_STEM and form in self._hits), "")
+            hits = tuple((value, slots, Kind.INFLECTED) for value, slots, _ in self._hits.get(form, ()))
         after = bisect_right(self._keys, key)
         may_grow = after < len(self._keys) and self._keys[after].startswith(key)
         return (hits, may_grow) if hits or may_grow else None
