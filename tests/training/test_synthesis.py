@@ -263,3 +263,14 @@ def test_a_value_that_was_not_spelt_out_is_not_swapped():
 def test_what_cannot_be_synthesised_is_named(update, phrasebook, message):
     with pytest.raises(ValueError, match=message):
         Synthesiser(PIZZA.model_copy(update=update), phrasebook)
+
+
+def test_a_restating_bot_says_back_only_what_it_has_heard_and_changes_no_label():
+    restater, real, restated = Synthesiser(RESTAURANT, "restaurant").restater, real_dialogue(), set()
+    for seed in range(30):
+        first, second, _ = turns = restater.restate(real, Random(seed)).turns
+        assert [(t.state, t.turn.user) for t in turns] == [(t.state, t.turn.user) for t in real.turns]
+        assert first == real.turns[0]
+        assert second.turn.system.endswith(real.turns[1].turn.system)
+        restated |= {act.value for act in second.turn.system_acts if act.act == "impl-conf"}
+    assert restated == set(real.turns[0].state["food"])

@@ -9,7 +9,7 @@ from slotstream_training.evaluation.outcomes import Outcome
 from slotstream_training.evaluation.spelling import is_right
 
 # One comes first, and so wins when there is nothing to go by.
-_TEMPERATURES = (1.0, 0.8, 0.9, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.8, 2.0)
+_TEMPERATURES = (1.0, 0.8, 0.9, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.8, 2.0, 2.2, 2.5)
 
 
 def fit_temperature(outcomes: Sequence[Outcome]) -> float:

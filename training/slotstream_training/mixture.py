@@ -60,6 +60,9 @@ class Mixture:
         if rng.random() < recipe.swapped:
             dialogue = self._swapper.swap(dialogue, rng)
 
+        if self._synthesiser and recipe.restated and rng.random() < recipe.restated:
+            dialogue = self._synthesiser.restater.restate(dialogue, rng)
+
         def vary(labelled: LabelledTurn) -> LabelledTurn:
             turn = labelled.turn
             if system < recipe.without_system:

@@ -1,6 +1,6 @@
 """Recipes: the same network, sized and fed differently for each kind of data."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from slotstream_training.dialogues import Corpus
 from slotstream_training.networks.shape import Sizes
@@ -29,6 +29,7 @@ class Recipe:
     spliced: float = 0.2
     swapped: float = 0.3
     without_system: float = 0.08
+    restated: float = 0.0
     # For speech: the shares that get the top hypothesis alone, and the transcript.
     top_only: float = 0.15
     transcribed: float = 0.1
@@ -38,7 +39,6 @@ class Recipe:
     repair: bool = False
 
 
-_SMALL = Sizes(word=64, encoder=96, backward=48)
 _MULTIWOZ = Recipe(
     epochs=15,
     batch_turns=192,
@@ -59,8 +59,9 @@ RECIPES = {
         least_turns=7000,
         swapped=0.6,
     ),
+    # Never from the base: MultiWOZ holds about half of WOZ's test dialogues.
     "restaurant": Recipe(
-        _SMALL,
+        Sizes(word=64, encoder=96, backward=48),
         epochs=20,
         dropout=0.15,
         word_noise=0.03,
@@ -69,8 +70,12 @@ RECIPES = {
         phrasebook="restaurant",
     ),
     "dstc2": Recipe(
-        replace(_SMALL, closed_list=128),
-        epochs=14,
+        Sizes(closed_list=128),
+        from_base=True,
+        epochs=8,
+        learning_rate=4e-3,
+        weight_decay=0.1,
+        dropout=0.25,
         word_noise=0.01,
         forcing=0.0,
         synthetic_turns=3000,
@@ -78,6 +83,7 @@ RECIPES = {
         spliced=0.05,
         swapped=0.15,
         reheard=0.5,
+        restated=0.4,
     ),
     "multiwoz": _MULTIWOZ,
     # For comparing with published figures: the corpus' own sentences and labels only.

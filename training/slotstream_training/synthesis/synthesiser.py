@@ -9,6 +9,7 @@ from slotstream_training.synthesis import asides, initiatives, parts, references
 from slotstream_training.synthesis.noise import Noise
 from slotstream_training.synthesis.phrasebook import Phrasebook
 from slotstream_training.synthesis.prompts import Move
+from slotstream_training.synthesis.restating import Restater
 from slotstream_training.synthesis.writer import Writer, backend_edit
 
 
@@ -62,6 +63,7 @@ class Synthesiser:
     def __init__(self, schema: Schema, phrasebook: str | None = None) -> None:
         self._book = Phrasebook(schema, phrasebook)
         self._noise = Noise(self._book)
+        self.restater = Restater(self._book, self._noise)
         self._moves = _MOVES + (initiatives.period,) * 16 * (len(schema.date_slots) > 1)
 
     def dialogue(self, rng: Random) -> Dialogue:
