@@ -16,8 +16,11 @@ from slotstream.schema import Schema
 from slotstream_training.networks.tracker import TrackerNetwork
 
 # These have a row for each of the base's own slots, values or requests.
-_SCHEMA_BOUND = ("descriptions", "slot_extras", "intents.", "scorer.value_vectors", "scorer.value_extras")
-_SCHEMA_BOUND += ("scorer.value_biases", "scorer.closed_offsets", "scorer.copy_offsets")
+_SCHEMA_BOUND = (
+    *("descriptions", "slot_extras", "intents."),
+    *("scorer.value_vectors", "scorer.value_extras", "scorer.value_biases"),
+    *("scorer.closed_offsets", "scorer.copy_offsets"),
+)
 _EMBEDDING = "encoder.learned.weight"
 # Two new slots may take after the same old one, and must still differ.
 _SLOT_NOISE = 0.25
