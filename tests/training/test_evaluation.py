@@ -130,7 +130,7 @@ def test_the_input_can_be_narrowed(tmp_path):
 
     assert second(one_best=True).user == (Hypothesis("tie food", 1.0),)
     assert second(transcripts=True).user == (Hypothesis("thai food"),)
-    assert second(no_system=True) == (second().user, "", ())
+    assert second(no_system=True) == second()._replace(system="", system_acts=())
 
 
 def test_a_backends_edits_reach_the_model(tmp_path):

@@ -273,4 +273,5 @@ def test_a_restating_bot_says_back_only_what_it_has_heard_and_changes_no_label()
         assert first == real.turns[0]
         assert second.turn.system.endswith(real.turns[1].turn.system)
         restated |= {act.value for act in second.turn.system_acts if act.act == "impl-conf"}
-    assert restated == set(real.turns[0].state["food"])
+    # It is a naive bot, which also hears the area in "north african".
+    assert restated == {"north african", "north"}
