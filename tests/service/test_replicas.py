@@ -5,20 +5,23 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from slotstream import AsyncClient, AsyncTracker, errors
+from slotstream import AsyncClient, AsyncTracker, Tracker, errors
 from tests.servers import Server
 from tests.service.topologies import LossyProxy
 
 
 def test_turns_sent_at_once_to_two_servers_all_land(replicas, session):
-    texts = ["i want thai food", "in the north"] * 20
+    foods, areas = ["thai", "greek", "french", "korean", "indian"], ["north", "south", "east", "west"]
+    texts = [text for i in range(20) for text in (f"i want {foods[i % 5]} food", f"in the {areas[i % 4]}")]
     with ThreadPoolExecutor(8) as pool:
         replies = list(pool.map(lambda i: replicas[i % 2].turn(session, texts[i]).json(), range(40)))
     assert sorted(reply["turn"] for reply in replies) == list(range(1, 41))
-    assert replicas[0].http.get(f"/v1/sessions/{session}").json()["state"] == {
-        "food": "thai",
-        "area": "north",
-    }
+    # The order is up to the race. Each reply must be what that order gives, one turn after another.
+    with Tracker() as alone:
+        for reply, text in sorted(zip(replies, texts, strict=True), key=lambda pair: pair[0]["turn"]):
+            assert reply["state"] == alone.turn("replay", text).state
+    last = max(replies, key=lambda reply: reply["turn"])
+    assert replicas[0].http.get(f"/v1/sessions/{session}").json()["state"] == last["state"]
 
 
 def test_one_id_sent_four_times_to_two_servers_applies_once(replicas, session):
