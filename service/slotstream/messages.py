@@ -142,6 +142,11 @@ class DeleteRequest(Message):
 SessionRequest = TurnRequest | StartRequest | UpdateRequest | UndoRequest | GetRequest | DeleteRequest
 
 
+_Ignored = Annotated[
+    Any, Field(exclude=True, description="A training file's label or note, which is ignored.")
+]
+
+
 class _Counted(Message):
     def model_post_init(self, count: Callable[[Self], None] | None, /) -> None:
         """Lets `parse` stop at a limit. Running Python here also lets other threads in during a long body."""
@@ -151,9 +156,14 @@ class _Counted(Message):
 
 class DialogueTurn(SystemSide, _Counted):
     user: User
-    state: Any = Field(default=None, exclude=True, description="A label, which is ignored.")
-    requested: Any = Field(default=None, exclude=True, description="A label, which is ignored.")
-    method: Any = Field(default=None, exclude=True, description="A label, which is ignored.")
+    edits: State | None = Field(
+        default=None, description="Slots that the backend set or cleared just before."
+    )
+    state: _Ignored = None
+    requested: _Ignored = None
+    method: _Ignored = None
+    transcript: _Ignored = None
+    meta: _Ignored = None
 
 
 class Dialogue(_Counted):
@@ -162,6 +172,7 @@ class Dialogue(_Counted):
     reference_time: ReferenceTime = None
     timezone: Timezone = None
     turns: list[DialogueTurn] = Field(fail_fast=True)
+    meta: _Ignored = None
 
 
 class TrackRequest(Message):

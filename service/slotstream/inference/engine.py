@@ -1,9 +1,10 @@
 """Maps a batch of (memory, turn) to new memories. It does no I/O, and any thread may call it."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import cycle, islice
 from types import MappingProxyType
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -22,6 +23,9 @@ from slotstream.text.vectors import Floats
 from slotstream.turn import Hypothesis, Turn
 
 __all__ = ["MAX_HYPOTHESES", "MAX_WORDS", "Device", "Draft", "Engine", "Prepared"]
+
+_Item = TypeVar("_Item")
+_Kept = TypeVar("_Kept")
 
 _NO_VALUES: ExtraValues = MappingProxyType({})
 # Turns in one run of the graphs. On a CPU, more would only spill out of its caches.
@@ -85,18 +89,32 @@ class Engine:
         return [results[index] for index in range(len(batch))]
 
     def track(self, dialogues: Iterable[Sequence[Turn]]) -> Iterator[list[Memory]]:
-        """Every turn's memory, dialogue by dialogue. Several dialogues advance side by side."""
+        """Every turn's memory, dialogue by dialogue."""
+        return self.walk(
+            dialogues, lambda turn, memory: (memory, self.prepare(turn)), lambda turn, before, after: after
+        )
+
+    def walk(
+        self,
+        dialogues: Iterable[Sequence[_Item]],
+        ready: Callable[[_Item, Memory], tuple[Memory, Prepared]],
+        keep: Callable[[_Item, Memory, Memory], _Kept],
+    ) -> Iterator[list[_Kept]]:
+        """Steps through several dialogues side by side, and gives what is kept of each one's turns.
+
+        `ready(turn, memory)` prepares a turn, and may edit the memory that it follows. `keep(turn, before,
+        after)` makes its result. Both run a turn at a time, as prepared turns and memories are large.
+        """
         remaining = iter(dialogues)
         while group := list(islice(remaining, _RUN_SIZE[self.device])):
-            tracks = [[Memory()] for _ in group]
-            for number in range(max(map(len, group))):
-                live = [
-                    (t, turns[number]) for t, turns in zip(tracks, group, strict=True) if number < len(turns)
-                ]
-                after = self.step([(track[-1], self.prepare(turn)) for track, turn in live])
-                for (track, _), memory in zip(live, after, strict=True):
-                    track.append(memory)
-            yield from (track[1:] for track in tracks)
+            memories, kept = [Memory()] * len(group), [list[_Kept]() for _ in group]
+            for index in range(max(map(len, group))):
+                live = {row: turns[index] for row, turns in enumerate(group) if index < len(turns)}
+                batch = [ready(turn, memories[row]) for row, turn in live.items()]
+                for row, (before, _), after in zip(live, batch, self.step(batch), strict=True):
+                    memories[row] = after
+                    kept[row].append(keep(live[row], before, after))
+            yield from kept
 
     def draft(self) -> "Draft":
         return Draft(self)

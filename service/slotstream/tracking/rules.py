@@ -1,6 +1,7 @@
 """What each request does to a session's record. No I/O, so a request can be run again on a newer record."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -102,10 +103,15 @@ def prepare(
     engine: Engine, turn: Turn, memory: Memory, clock: Record | Dialogue, values: ExtraValues
 ) -> Prepared:
     """`memory` is the one that the turn follows."""
-    if dates := engine.schema.date_slots:
-        held = tuple((slot, value) for slot, value in memory.state().items() if slot in dates)
-        turn = turn._replace(occasion=Occasion(local_day(clock.reference_time, clock.timezone), held))
+    if engine.schema.date_slots:
+        today = local_day(clock.reference_time, clock.timezone)
+        turn = turn._replace(occasion=occasion_after(memory, today, engine))
     return engine.prepare(turn, usable(values, engine))
+
+
+def occasion_after(memory: Memory, today: date, engine: Engine) -> Occasion:
+    dates = engine.schema.date_slots
+    return Occasion(today, tuple((slot, value) for slot, value in memory.state().items() if slot in dates))
 
 
 def with_values(

@@ -1,11 +1,13 @@
 """Runs the serving engine over labelled dialogues, and sets each turn's belief beside its label."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from slotstream.errors import InvalidInput
-from slotstream.inference.engine import Engine
+from slotstream.inference.engine import Engine, Prepared
 from slotstream.inference.memory import UNSET, Memory
+from slotstream.tracking.rules import occasion_after
 from slotstream.turn import Hypothesis
 from slotstream_training.dialogues import Dialogue, LabelledTurn, State
 from slotstream_training.evaluation.spelling import is_right, same_value
@@ -52,11 +54,9 @@ class Outcome:
 
 def run(engine: Engine, dialogues: Sequence[Dialogue]) -> list[Outcome]:
     """Every turn, scored or not, in order."""
-    plain = engine.track([t.turn for t in d.turns] for d in dialogues if not _has_backend(d))
-    outcomes: list[Outcome] = []
-    for dialogue in dialogues:
-        outcomes += _with_backend(engine, dialogue) if _has_backend(dialogue) else pair(dialogue, next(plain))
-    return outcomes
+    places = ([(dialogue, index) for index in range(len(dialogue.turns))] for dialogue in dialogues)
+    walks = engine.walk(places, partial(_ready, engine), lambda place, *memories: Outcome(*place, *memories))
+    return [outcome for outcomes in walks for outcome in outcomes]
 
 
 def pair(dialogue: Dialogue, memories: Sequence[Memory]) -> list[Outcome]:
@@ -86,13 +86,13 @@ def with_input(
     return [replace(dialogue, turns=tuple(map(changed, dialogue.turns))) for dialogue in dialogues]
 
 
-def _has_backend(dialogue: Dialogue) -> bool:
-    return bool(dialogue.values) or any(turn.edits for turn in dialogue.turns)
-
-
-def _with_backend(engine: Engine, dialogue: Dialogue) -> Iterator[Outcome]:
-    memory = Memory()
-    for index, labelled in enumerate(dialogue.turns):
-        before = engine.edit(memory, labelled.edits, dialogue.values)
-        [memory] = engine.step([(before, engine.prepare(labelled.turn, dialogue.values))])
-        yield Outcome(dialogue, index, before, memory)
+def _ready(engine: Engine, place: tuple[Dialogue, int], memory: Memory) -> tuple[Memory, Prepared]:
+    dialogue, index = place
+    turn, memory = (
+        dialogue.turns[index].turn,
+        engine.edit(memory, dialogue.turns[index].edits, dialogue.values),
+    )
+    if turn.occasion:
+        # The data's occasion holds the labelled dates, and a served model has only its own to count from.
+        turn = turn._replace(occasion=occasion_after(memory, turn.occasion.today, engine))
+    return memory, engine.prepare(turn, dialogue.values)
