@@ -7,13 +7,17 @@ import pytest
 import torch
 
 from slotstream import Client, Tracker, clock
-from slotstream.bundle import SHIPPED
+from slotstream.bundle import SHIPPED, open_bundle
 from slotstream.cli import main
 from slotstream.errors import InvalidInput, UnknownValue
+from slotstream.inference.engine import Engine
 from slotstream.schema import Schema, Slot
+from slotstream_training.corpora import open_corpus
+from slotstream_training.evaluation.outcomes import run
 from slotstream_training.export import export
 from tests.bundles import VOCABULARY, untrained_network
 from tests.servers import Server
+from tests.training.layouts import write_own
 
 STAY = Schema(slots={"check_in": Slot(type="date"), "check_out": Slot(type="date", after="check_in")})
 LATE = "2027-03-01T23:30:00Z"
@@ -130,3 +134,10 @@ def test_a_backend_sets_real_iso_dates_only(tracker, session, text):
 def test_a_bad_clock_is_named(tracker, session, field, text):
     with pytest.raises(InvalidInput, match=f"`{field}`: expected an I"):
         tracker.start(session, **{field: text})
+
+
+def test_evaluation_counts_from_the_models_own_dates_and_not_from_the_labels(model, tmp_path):
+    turns = [{"user": user, "state": {"check_in": "2027-09-09"}} for user in ("June 8", "make it the 7th")]
+    write_own(tmp_path, STAY.model_dump(), dev=[{"reference_time": LATE, "turns": turns}])
+    outcomes = run(Engine(open_bundle(model)), open_corpus(tmp_path).read("dev"))
+    assert [outcome.after.state()["check_in"] for outcome in outcomes] == ["2027-06-08", "2027-06-07"]

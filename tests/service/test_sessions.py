@@ -217,6 +217,16 @@ def test_whole_dialogues_equal_their_turns(calls, session):
         calls.track([{"id": "long", "turns": [{"user": ""}, {"user": "word " * 1001}]}])
 
 
+def test_a_training_files_line_is_tracked_as_it_is(calls):
+    first = {"user": "thai food in the north", "transcript": "thai food up north", "meta": {"by": "ASR"}}
+    second = {"user": "cheap please", "edits": {"food": "indian", "area": None}}
+    [dialogue] = calls.track([{"meta": "a note", "turns": [first, second]}])
+    assert dialogue.turns[1].state == {"food": "indian", "pricerange": "cheap"}
+    assert dialogue.turns[1].changed == ["pricerange"]
+    with pytest.raises(errors.UnknownSlot, match="Dialogue 1, turn 1"):
+        calls.track([{"turns": [{"user": "", "edits": {"colour": "red"}}]}])
+
+
 def test_a_stream_equals_a_turn(calls, session):
     with calls.stream(session) as stream:
         stream.start(system="Can I help?")
