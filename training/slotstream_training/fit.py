@@ -4,22 +4,17 @@ import copy
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import torch
+from torch import Tensor, nn
 from tqdm import tqdm
 
-from slotstream_training.batches import Batcher
-from slotstream_training.dialogues import Dialogue
-from slotstream_training.mixture import Mixture, in_batches
-from slotstream_training.networks.tracker import TrackerNetwork
-from slotstream_training.optimiser import Optimiser
-from slotstream_training.recipes import Recipe
-from slotstream_training.recursion import loss, unroll
+WARM_UP, COOL_DOWN = 0.03, 0.7
 
-WARM_UP, COOL_DOWN, FORCING_ENDS = 0.03, 0.7, 0.5
-# Some batches skip the loop, so that the local solution is a sound start by itself.
-WITHOUT_ENERGY = 0.15
+Network = TypeVar("Network", bound=nn.Module)
+Taught_contra = TypeVar("Taught_contra", bound=nn.Module, contravariant=True)
+Group = TypeVar("Group")
 
 
 class DevScore(NamedTuple):
@@ -27,30 +22,37 @@ class DevScore(NamedTuple):
     loss: float
 
 
-@torch.no_grad()
-def score(network: TrackerNetwork, batcher: Batcher, dev: Sequence[Dialogue]) -> DevScore:
-    right, losses = [], []
-    for group in in_batches(dev, 256):
-        batch = batcher.batch(group, network.eval(), random.Random(0))
-        outcome = unroll(network, batch)
-        right.append(outcome.right.all(-1)[batch.labels.scored])
-        losses.append(loss(outcome, batch.labels))
-    return DevScore(float(torch.cat(right).float().mean()), float(torch.stack(losses).mean()))
+class Stepper(Protocol):
+    def step(self, rate: float) -> None: ...
+    def state_dict(self) -> dict[str, Any]: ...
+    def load_state_dict(self, state: dict[str, Any]) -> None: ...
 
 
-class Fit:
+class Lesson(Protocol[Taught_contra, Group]):
+    """All that differs between one kind of network's training and another's."""
+
+    epochs: int
+    learning_rate: float
+    # An epoch before this one, counted from zero, is never chosen over a later one.
+    first_eligible: int
+
+    def optimiser(self, network: Taught_contra) -> Stepper: ...
+    def batches(self, rng: random.Random) -> Sequence[Group]: ...
+    def loss(self, network: Taught_contra, group: Group, rng: random.Random, progress: float) -> Tensor: ...
+    def score(self, network: Taught_contra) -> DevScore: ...
+
+
+class Fit(Generic[Network]):
     """Each epoch is seeded by its number, so a resumed run ends exactly where an unbroken one would."""
 
-    def __init__(self, network: TrackerNetwork, recipe: Recipe, seed: int) -> None:
-        self._network, self._recipe, self._seed = network, recipe, seed
+    def __init__(self, network: Network, lesson: Lesson[Network, Any], seed: int) -> None:
+        self._network, self._lesson, self._seed = network, lesson, seed
         self._averaged = copy.deepcopy(network)
         self.best = copy.deepcopy(network)
-        self._optimiser = Optimiser(network, recipe.weight_decay)
+        self._optimiser = lesson.optimiser(network)
         self.history: list[DevScore] = []
 
-    def run(
-        self, mixture: Mixture, batcher: Batcher, dev: Sequence[Dialogue], checkpoint: Path, run_id: str
-    ) -> None:
+    def run(self, checkpoint: Path, run_id: str) -> None:
         parts: dict[str, Any] = {
             "network": self._network,
             "averaged": self._averaged,
@@ -65,11 +67,10 @@ class Fit:
                 part.load_state_dict(saved[name])
             self.history = [DevScore(*scores) for scores in saved["history"]]
             tqdm.write(f"Resuming from {checkpoint}, after epoch {len(self.history)}")
-        for epoch in range(len(self.history), self._recipe.epochs):
-            train_loss = self._epoch(epoch, mixture, batcher)
-            self.history.append(result := score(self._averaged, batcher, dev))
-            # Early epochs have seen too little made-up phrasing, which dev scores do not show.
-            rivals = self.history[min(epoch, self._recipe.epochs * 2 // 3) :]
+        for epoch in range(len(self.history), self._lesson.epochs):
+            train_loss = self._epoch(epoch)
+            self.history.append(result := self._lesson.score(self._averaged.eval()))
+            rivals = self.history[min(epoch, self._lesson.first_eligible) :]
             if result is max(rivals, key=lambda rival: (rival.joint, -rival.loss)):
                 self.best.load_state_dict(self._averaged.state_dict())
             state = {name: part.state_dict() for name, part in parts.items()}
@@ -82,25 +83,23 @@ class Fit:
                 f"epoch {epoch + 1}: loss {train_loss:.3f}, dev loss {result.loss:.3f}, dev joint {result.joint:.4f}"
             )
 
-    def _epoch(self, epoch: int, mixture: Mixture, batcher: Batcher) -> float:
-        network, recipe = self._network.train(), self._recipe
+    def _epoch(self, epoch: int) -> float:
+        network, lesson = self._network.train(), self._lesson
         rng = random.Random(f"{self._seed} {epoch}")
         torch.manual_seed(rng.getrandbits(63))
-        groups = in_batches(mixture.epoch(rng), recipe.batch_turns)
+        groups = lesson.batches(rng)
         total = 0.0
         for number, group in enumerate(
-            tqdm(groups, f"epoch {epoch + 1}/{recipe.epochs}", leave=False, disable=None)
+            tqdm(groups, f"epoch {epoch + 1}/{lesson.epochs}", leave=False, disable=None)
         ):
             steps = epoch * len(groups) + number + 1
-            progress = steps / (recipe.epochs * len(groups))
-            batch = batcher.batch(group, network, rng, help_rate=1 - progress / FORCING_ENDS)
-            forcing = max(recipe.forcing, 1 - progress / FORCING_ENDS)
-            value = loss(unroll(network, batch, forcing, energy=rng.random() > WITHOUT_ENERGY), batch.labels)
+            progress = steps / (lesson.epochs * len(groups))
+            value = lesson.loss(network, group, rng, progress)
             network.zero_grad()
             value.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
             self._optimiser.step(
-                recipe.learning_rate * min(progress / WARM_UP, 1, (1.02 - progress) / COOL_DOWN)
+                lesson.learning_rate * min(progress / WARM_UP, 1, (1.02 - progress) / COOL_DOWN)
             )
             with torch.no_grad():
                 # An average over roughly the last tenth of the steps so far.

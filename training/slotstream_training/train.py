@@ -18,11 +18,12 @@ from slotstream_training.base import Base
 from slotstream_training.batches import Batcher
 from slotstream_training.calibration import fit_temperature
 from slotstream_training.corpora.repair import repair_labels
-from slotstream_training.dialogues import Corpus
+from slotstream_training.dialogues import Corpus, Dialogue
 from slotstream_training.evaluation import Report, evaluate
 from slotstream_training.evaluation.outcomes import run
 from slotstream_training.export import export, write_manifest
 from slotstream_training.fit import Fit
+from slotstream_training.lesson import TrackerLesson
 from slotstream_training.mixture import Mixture
 from slotstream_training.networks.shape import Domain
 from slotstream_training.networks.tracker import TrackerNetwork
@@ -38,12 +39,7 @@ HOLD_BACK, FEWEST_TO_SPLIT, MADE_UP_DEV_TURNS = 8, 40, 1500
 
 def train(corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int) -> tuple[Report, str]:
     """Writes the bundle. Returns its scores, and what they were measured on."""
-    schema, real, dev, dev_name = corpus.schema, corpus.read("train"), corpus.read("dev"), "the dev split"
-    if not real and corpus.kind != "jsonl":
-        raise InvalidFile("this corpus has no train split")
-    if not dev and len(real) >= FEWEST_TO_SPLIT:
-        real, dev = [d for number, d in enumerate(real) if number % HOLD_BACK], real[::HOLD_BACK]
-        dev_name = "dialogues held back from train"
+    schema, (real, dev, dev_name) = corpus.schema, train_and_dev(corpus)
     chosen_on = dev
     if recipe.repair:
         real, chosen_on = repair_labels(real, schema), repair_labels(dev, schema)
@@ -75,18 +71,35 @@ def train(corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int
     network = TrackerNetwork(domain, recipe.sizes, recipe.dropout)
     if base:
         base.start(network, schema, vocabulary)
-    fit = Fit(network.to(device), recipe, seed)
-    fit.run(mixture, batcher, chosen_on, checkpoint, run_id)
+    fit = Fit(network.to(device), TrackerLesson(recipe, mixture, batcher, chosen_on), seed)
+    fit.run(checkpoint, run_id)
     details = {"corpus": corpus.kind, "dialogues": len(real), "seed": seed, "recipe": asdict(recipe)}
     export(fit.best, schema, featuriser, vocabulary, VECTORS, out, details)
     torch.set_flush_denormal(False)
 
     bundle = open_bundle(out)
     temperature = fit_temperature(run(Engine(bundle), chosen_on))
-    write_manifest(manifest := msgspec.structs.replace(bundle.manifest, temperature=temperature), out)
-    report = evaluate(Engine(open_bundle(out)), dev)
-    write_manifest(msgspec.structs.replace(manifest, scores=report.summary() | {"on": dev_name}), out)
-    return report, dev_name
+    write_manifest(msgspec.structs.replace(bundle.manifest, temperature=temperature), out)
+    return record_scores(out, dev, dev_name), dev_name
+
+
+def train_and_dev(corpus: Corpus) -> tuple[list[Dialogue], list[Dialogue], str]:
+    """And what to call the second. Either may be empty."""
+    real, dev = corpus.read("train"), corpus.read("dev")
+    if not real and corpus.kind != "jsonl":
+        raise InvalidFile("this corpus has no train split")
+    if not dev and len(real) >= FEWEST_TO_SPLIT:
+        kept = [dialogue for number, dialogue in enumerate(real) if number % HOLD_BACK]
+        return kept, real[::HOLD_BACK], "dialogues held back from train"
+    return real, dev, "the dev split"
+
+
+def record_scores(out: Path, dev: list[Dialogue], dev_name: str) -> Report:
+    """Scores the bundle through the serving engine, and notes the result in its manifest."""
+    bundle = open_bundle(out)
+    report = evaluate(Engine(bundle), dev)
+    write_manifest(msgspec.structs.replace(bundle.manifest, scores=report.summary() | {"on": dev_name}), out)
+    return report
 
 
 def _half_listed(schema: Schema) -> Schema:
