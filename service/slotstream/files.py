@@ -1,13 +1,25 @@
 """Reads the JSON, YAML and JSON Lines files that people write, and names the place of any mistake."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import yaml
+from pydantic import AfterValidator
 
 from slotstream.errors import InvalidFile
+
+_YAML_HINT = "; check the indentation, and put quotes around any text with [ ] { } : or ? in it"
+
+
+def expanded(path: str | Path) -> Path:
+    """No shell expands a `~` in Python or in a .env file. Path.expanduser would raise for an unknown user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+UserPath = Annotated[Path, AfterValidator(expanded)]
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -47,7 +59,8 @@ def read_document(path: Path) -> object:
         return yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:
         place = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InvalidFile(f"{path}{place}: not valid YAML: {error.problem}") from None
+        hint = _YAML_HINT if isinstance(error, yaml.parser.ParserError) else ""
+        raise InvalidFile(f"{path}{place}: not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InvalidFile(f"{path}: not valid YAML: {error}") from None
 

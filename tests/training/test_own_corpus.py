@@ -69,6 +69,7 @@ def test_a_turn_takes_what_the_api_takes(tmp_path):
         ({"state": {"sise": "large"}}, "'sise' is not a slot of the schema; the nearest is 'size'"),
         ({"state": {"size": "larg"}}, "'larg' is not a value of 'size'; the nearest is 'large'"),
         ({"state": {"size": "large", "SIZE": "small"}}, "the slot 'size' appears twice"),
+        ({"state": {"size": "xxxx"}}, "the choices are small, large, dontcare"),
         ({"state": {"time": "7"}}, "'7' is not a time"),
         ({"state": {"count": "1,5"}}, "'1,5' is not a number"),
         ({"state": {"count": float("nan")}}, "nan is not a usable number"),
@@ -139,12 +140,25 @@ def test_a_schema_may_use_numbers_and_other_case(tmp_path):
         ("    type: colour", "line 3: slots.size.type: "),
         ("    values: [a]\n  size:\n    values: [b]", "line 4: .*'size' appears twice"),
         ("\tvalues: [a]", "line 3: not valid YAML"),
+        ("    values: [a]\nexamples:\n- [a](size) one", "line 5: .*put quotes around"),
+        ("    values: [a]\nexamples:\n- one [a](size please", "line 5: .*broken mark"),
+        ("    values: [a]\nexamples:\n- one [a] (size)", "line 5: .*broken mark"),
+        ("    values: [a]\nexamples:\n- one [a(size) or [a](size)", "line 5: .*broken mark"),
+        ('    values: [a]\nexamples:\n- one [a]{"entity":"size"}', "line 5: .*broken mark"),
+        ("    values: [a]\nexamples: |\n  - one [a](size)\n  - hello", "line 4: examples: expected a list"),
+        ("    values: [a]\nlanguage: English", "line 4: language: expected a language code"),
     ],
 )
 def test_a_mistake_in_a_schema_is_placed_and_explained(tmp_path, lines, message):
     write(tmp_path / "schema.yaml", f"slots:\n  size:\n{lines}\n")
     with pytest.raises(InvalidFile, match=rf"schema\.yaml, {message}"):
         open_corpus(tmp_path)
+
+
+@pytest.mark.parametrize(("written", "code"), [("EN", "en"), ("en-GB", "en"), ("de_CH", "de")])
+def test_a_language_may_have_any_case_and_a_region(tmp_path, written, code):
+    schema = SCHEMA | {"language": written, "examples": ["[noise] a [big](size) (very big) one"]}
+    assert open_corpus(write_own(tmp_path, schema)).schema.language == code
 
 
 def test_a_json_schemas_mistake_has_a_line_too(tmp_path):

@@ -23,7 +23,8 @@ class Names:
 
     def __init__(self, what: str, names: Iterable[str], synonyms: Mapping[str, str] = {}) -> None:
         self._what = what
-        self._names = {**synonyms, **{name: name for name in names}}
+        self._listed = list(names)
+        self._names = {**synonyms, **{name: name for name in self._listed}}
         self._loose: dict[str, set[str]] = {}
 
     def find(self, written: str) -> str | None:
@@ -39,7 +40,7 @@ class Names:
 
     def require(self, written: str, *keys: str | int) -> str:
         if (name := self.find(written)) is None:
-            raise Mistake(f"{written!r} is not {self._what}{hint(written, self._names)}", *keys)
+            raise Mistake(f"{written!r} is not {self._what}{hint(written, self._names, self._listed)}", *keys)
         return name
 
 
@@ -48,8 +49,8 @@ def _loose_keys(text: str) -> tuple[str, str]:
     return f"={folded}", value_key("", "".join(c for c in folded if not unicodedata.combining(c))) or folded
 
 
-def hint(written: str, allowed: Collection[str]) -> str:
-    nearest = process.extractOne(written, list(allowed), scorer=fuzz.WRatio, processor=str.casefold)
+def hint(written: str, spellings: Iterable[str], allowed: Collection[str]) -> str:
+    nearest = process.extractOne(written, list(spellings), scorer=fuzz.WRatio, processor=str.casefold)
     if nearest is None:
         return "; the schema lists none"
     if nearest[1] < 60 and len(allowed) <= 12:
@@ -97,7 +98,7 @@ def as_fields(value: object, allowed: Collection[str], *keys: str | int) -> dict
     for written, item in as_mapping(value, *keys).items():
         name = written.strip().lower()
         if name not in allowed:
-            raise Mistake(f"unknown field {written!r}{hint(name, allowed)}", *keys, written)
+            raise Mistake(f"unknown field {written!r}{hint(name, allowed, allowed)}", *keys, written)
         if name in fields:
             raise Mistake(f"the field {name!r} appears twice", *keys, written)
         if item is not None:
