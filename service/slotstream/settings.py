@@ -1,7 +1,6 @@
 """The server's settings. Each is a `serve` option and a `SLOTSTREAM_*` environment variable."""
 
 import ipaddress
-from pathlib import Path
 from typing import Self
 
 from platformdirs import user_data_path
@@ -9,6 +8,7 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from slotstream.errors import InvalidSettings
+from slotstream.files import UserPath
 from slotstream.inference.engine import Device
 from slotstream.messages import MAX_TTL
 from slotstream.tracking.catalog import DEFAULT_MODEL
@@ -22,13 +22,17 @@ class Settings(BaseSettings):
     port: int = Field(8000, ge=0, le=65535, description="the port to listen on")
     workers: int = Field(1, ge=1, description="processes to serve with; one for each core")
     redis_url: SecretStr | None = Field(None, description="keep sessions in Redis, not in the embedded store")
-    data_dir: Path = Field(user_data_path("slotstream"), description="the embedded store's folder")
+    data_dir: UserPath = Field(user_data_path("slotstream"), description="the embedded store's folder")
     ttl_seconds: int = Field(
         DEFAULT_TTL, ge=1, le=MAX_TTL, description="a session's life after its last change"
     )
-    models: Path | None = Field(None, description="also serve each bundle under this folder, by its name")
-    default_model: str = Field(DEFAULT_MODEL, description="the model for sessions that name none")
-    values_file: Path | None = Field(None, description="YAML or JSON that adds values and synonyms to models")
+    models: UserPath | None = Field(None, description="also serve each bundle under this folder, by its name")
+    default_model: str = Field(
+        DEFAULT_MODEL, description="for sessions that name none: a name or a bundle folder"
+    )
+    values_file: UserPath | None = Field(
+        None, description="YAML or JSON that adds values and synonyms to models"
+    )
     device: Device = Field("auto", description="where the models run")
     allow_no_keys: bool = Field(False, description="listen beyond loopback without SLOTSTREAM_API_KEYS")
     allowed_hosts: str = Field("", description="without keys: more host names to answer to, with commas")

@@ -2,10 +2,14 @@
 
 from pathlib import Path
 
+from pydantic import BaseModel, Field, ValidationError
+
 from slotstream.blocking import BlockingCalls
 from slotstream.calls import Calls
+from slotstream.errors import InvalidSettings
+from slotstream.files import UserPath
 from slotstream.inference.engine import Device
-from slotstream.messages import SessionRequest, TrackRequest
+from slotstream.messages import MAX_TTL, SessionRequest, TrackRequest, explain
 from slotstream.replies import ModelInfo, Reply, TrackReply
 from slotstream.sessions import open_store
 from slotstream.stream import Line
@@ -50,8 +54,10 @@ class Tracker(BlockingCalls):
         data_dir: str | Path | None = None,
         ttl_seconds: int = DEFAULT_TTL,
     ) -> None:
-        catalog = Catalog(model, _path(models), device, _path(values_file))
-        super().__init__(_Local(Core(catalog, open_store(None, _path(data_dir)), ttl_seconds, on_loop=False)))
+        options = _options(
+            models=models, values_file=values_file, device=device, data_dir=data_dir, ttl_seconds=ttl_seconds
+        )
+        super().__init__(_Local(_open(model, options, None, on_loop=False)))
 
 
 class AsyncTracker(_Local):
@@ -68,9 +74,27 @@ class AsyncTracker(_Local):
         redis_url: str | None = None,
         ttl_seconds: int = DEFAULT_TTL,
     ) -> None:
-        catalog = Catalog(model, _path(models), device, _path(values_file))
-        super().__init__(Core(catalog, open_store(redis_url, _path(data_dir)), ttl_seconds))
+        options = _options(
+            models=models, values_file=values_file, device=device, data_dir=data_dir, ttl_seconds=ttl_seconds
+        )
+        super().__init__(_open(model, options, redis_url, on_loop=True))
 
 
-def _path(path: str | Path | None) -> Path | None:
-    return None if path is None else Path(path)
+class _Options(BaseModel):
+    models: UserPath | None
+    values_file: UserPath | None
+    device: Device
+    data_dir: UserPath | None
+    ttl_seconds: int = Field(ge=1, le=MAX_TTL)
+
+
+def _options(**given: object) -> _Options:
+    try:
+        return _Options.model_validate(given)
+    except ValidationError as error:
+        raise InvalidSettings(str(explain(error))) from None
+
+
+def _open(model: str | Path, options: _Options, redis_url: str | None, on_loop: bool) -> Core:
+    catalog = Catalog(model, options.models, options.device, options.values_file)
+    return Core(catalog, open_store(redis_url, options.data_dir), options.ttl_seconds, on_loop=on_loop)

@@ -1,10 +1,11 @@
 import io
 import json
+import subprocess
 import sys
 
 import pytest
 
-from slotstream.cli import main
+from slotstream.cli import main, serve
 from slotstream.settings import Settings
 from tests.servers import Server
 
@@ -46,6 +47,16 @@ def test_track_reads_files_as_people_save_them(tmp_path, capsysbinary):
     first, second = map(json.loads, capsysbinary.readouterr().out.splitlines())
     assert first == second and first["id"] == "é1"
     assert [turn["state"] for turn in first["turns"]] == [{"food": "thai"}, {"food": "thai", "area": "north"}]
+
+
+def test_track_reads_standard_input():
+    command = [sys.executable, "-m", "slotstream", "track", "-"]
+    written = subprocess.check_output(command, input=b'{"turns": [{"user": "i want thai food"}]}')
+    assert json.loads(written)["turns"][0]["state"] == {"food": "thai"}
+
+
+def test_serve_takes_model_as_the_other_commands_do():
+    assert vars(serve._parser().parse_args(["--model", "multiwoz"])) == {"default_model": "multiwoz"}
 
 
 def test_track_names_the_line_at_fault(tmp_path):

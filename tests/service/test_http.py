@@ -80,6 +80,19 @@ def test_a_bad_path_gets_a_problem_document(server, method, path, status, code):
     assert response.headers.get("allow") == ("DELETE, GET, HEAD, PATCH, PUT" if status == 405 else None)
 
 
+@pytest.mark.parametrize(
+    ("path", "hint"),
+    [
+        ("/v1/sessions/a/turns", "takes POST"),
+        ("/v1/v1/models", "adds /v1 itself"),
+        ("/v1/sessions/a/stream", "WebSocket"),
+        ("/v1/sessions/a/b", "%2F"),
+    ],
+)
+def test_a_missed_route_gets_the_hint_that_fits(server, path, hint):
+    assert hint in server.http.get(path).json()["detail"]
+
+
 @pytest.mark.parametrize("dialogues", [[{"turns": []}] * 1001, [{"turns": [{"user": ""}] * 20_001}]])
 def test_track_has_limits(server, dialogues):
     response = server.http.post("/v1/track", json={"dialogues": dialogues})

@@ -9,7 +9,9 @@ import pytest
 
 import slotstream
 from slotstream import AsyncClient, AsyncTracker, Client, Tracker, errors
+from slotstream.bundle import SHIPPED
 from slotstream.inference.engine import Engine
+from slotstream.settings import Settings
 from tests.servers import Server
 
 TEXTS = ["i want thai food", "in the north", "something cheap", "i want indian food"]
@@ -26,6 +28,30 @@ def test_the_exports_load_and_the_four_faces_have_one_set_of_methods():
         for face in (Tracker, AsyncTracker, Client, AsyncClient)
     ]
     assert len(faces[0]) == 11 and all(face == faces[0] for face in faces)
+
+
+@pytest.mark.parametrize(
+    ("face", "options", "cause"),
+    [
+        (Tracker, {"device": "gpu"}, "`device`: Input should be 'auto', 'cpu' or 'cuda'"),
+        (AsyncTracker, {"ttl_seconds": 0}, "`ttl_seconds`"),
+        (Client, {"url": "localhost:8000"}, "must start with http"),
+        (Client, {"url": "http://localhost:port"}, "no valid host and port"),
+        (AsyncClient, {"api_key": "“key”"}, "ASCII"),
+    ],
+)
+def test_a_bad_option_is_refused_at_once(face, options, cause):
+    with pytest.raises(errors.InvalidSettings, match=cause):
+        face(**options)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").symlink_to(SHIPPED / "restaurant")
+    with Tracker("~/mine", data_dir="~/sessions"):
+        assert (tmp_path / "sessions/sessions.db").exists()
+    assert Settings.load(data_dir="~/sessions").data_dir == tmp_path / "sessions"
 
 
 def test_threads_can_share_a_tracker_and_a_session(tracker, session):
@@ -117,7 +143,7 @@ def test_a_client_rides_out_a_restart_in_the_middle_of_a_spoken_turn(tmp_path):
         server.kill()
         with pytest.raises(errors.Unavailable):
             stream.partial("in the north")
-        with pytest.raises(errors.Unavailable, match="did not answer"):
+        with pytest.raises(errors.Unavailable, match=f"{server.url.removeprefix('http://')} did not answer"):
             Client(server.url, retries=1).get("a")
         server.launch()
         final = stream.commit()

@@ -113,10 +113,11 @@ def test_a_commit_lands_on_top_of_another_writers_change(replicas, session):
         ("not JSON", "invalid_json"),
         (b"\xff\x00", "invalid_json"),
         ('{"type": "shout"}', "invalid_input"),
+        ('{"text": "no type"}', "invalid_input"),
         ('{"type": "partial"}', "invalid_input"),
         (json.dumps({"type": "partial", "text": "word " * 1001}), "too_large"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_message_gets_an_error_and_the_turn_goes_on(server, session, data, code):
     with talking(server, session) as talk:
@@ -124,6 +125,7 @@ def test_a_bad_message_gets_an_error_and_the_turn_goes_on(server, session, data,
         talk.connection.send(data)
         error = talk.hear()
         assert (error["type"], error["code"]) == ("error", code)
+        assert "shout" not in error["detail"] and "discriminator" not in error["detail"]
         talk.ask("partial", text="in the north")
         assert talk.ask("commit")["state"] == {"food": "thai", "area": "north"}
 

@@ -30,13 +30,23 @@ async def routing_problem(request: Request, error: Exception) -> Response:
     """An unknown path or method."""
     assert isinstance(error, HTTPException)
     status = HTTPStatus(error.status_code)
+    # The router would name only the first route's methods for this path.
+    routes = [route for route in request.app.routes if route.matches(request.scope)[0] is Match.PARTIAL]
+    allowed = ", ".join(sorted(method for route in routes for method in route.methods))
     problem = Problem(
         title=status.phrase,
         status=status,
         code=status.name.lower(),
-        detail="No route has this method and path; /docs lists them. A `/` in a session id is written %2F.",
+        detail=f"No route has this method and path; /docs lists them. {_hint(request.scope['path'], allowed)}",
     )
-    # The router would name only the first route's methods for this path.
-    routes = [route for route in request.app.routes if route.matches(request.scope)[0] is Match.PARTIAL]
-    allowed = ", ".join(sorted(method for route in routes for method in route.methods))
     return Response(problem.model_dump_json(), status, {"Allow": allowed} if allowed else None, MEDIA_TYPE)
+
+
+def _hint(path: str, allowed: str) -> str:
+    if allowed:
+        return f"This path takes {allowed}."
+    if path.startswith("/v1/v1/"):
+        return "A client adds /v1 itself, so leave it out of the client's URL."
+    if path.endswith("/stream"):
+        return "A stream is a WebSocket, so any proxy must pass on the Upgrade header."
+    return "A `/` in a session id is written %2F."

@@ -68,7 +68,10 @@ class _Conversation:
         try:
             message = _MESSAGE.validate_json(data, strict=True)
         except ValidationError as error:
-            kind = next(map(str, error.errors()[0]["loc"]), None)
+            first = error.errors()[0]
+            if first["type"].startswith("union_tag"):
+                return None, InvalidInput("`type` must be start, partial, segment, commit or abort.")
+            kind = next(map(str, first["loc"]), None)
             if kind in ("start", "segment"):
                 self._spoilt_by = kind
             return kind, explain(error)

@@ -56,7 +56,9 @@ def _parser() -> argparse.ArgumentParser:
         elif field.description:
             default = f" (default: {field.default})".replace("%", "%%") if field.default else ""
             choices = get_args(Device) if name == "device" else None
-            parser.add_argument(flag(name), choices=choices, help=field.description + default)
+            # As `chat` and `track` spell it. Without this it would be read as short for --models.
+            flags = (flag(name), "--model") if name == "default_model" else (flag(name),)
+            parser.add_argument(*flags, choices=choices, help=field.description + default)
     return parser
 
 

@@ -25,9 +25,9 @@ def _read(path: Path) -> list[Dialogue]:
 
 def main(argv: list[str]) -> None:
     parser = model_parser("track", __doc__)
-    parser.add_argument("file", type=Path, metavar="FILE", help="a .jsonl file, or /dev/stdin")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a .jsonl file, or - for standard input")
     options = parser.parse_args(argv)
-    dialogues = _read(options.file)
+    dialogues = _read(Path("/dev/stdin") if options.file == Path("-") else options.file)
     catalog = Catalog(options.model, options.models, options.device, options.values_file)
     try:
         for tracked in track(catalog.engine(catalog.default), dialogues):

@@ -74,7 +74,9 @@ class Remote(Calls):
                 response = await transport.request(method, path, body, max(seconds, transport.timeout))
             except httpx.TransportError as cause:
                 if attempt >= self._retries:
-                    raise Unavailable(f"The server did not answer: {cause!r}.") from cause
+                    raise Unavailable(
+                        f"The server at {transport.address} did not answer: {cause!r}."
+                    ) from cause
             else:
                 if response.is_success:
                     return response.content

@@ -24,6 +24,13 @@ class Transport(ABC):
     def __init__(self, url: str, api_key: str | None, timeout: float) -> None:
         if not url.startswith(("http://", "https://")):
             raise InvalidSettings("The server's URL must start with http:// or https://.")
+        try:
+            # For messages, so without any password.
+            self.address = httpx.URL(url).netloc.decode()
+        except httpx.InvalidURL:
+            raise InvalidSettings("The server's URL has no valid host and port.") from None
+        if api_key and not api_key.isascii():
+            raise InvalidSettings("A key is ASCII, and this one is not.")
         self.url, self.timeout = url.rstrip("/"), timeout
         # A key that was read from a file ends in a line break.
         headers = {"Authorization": f"Bearer {api_key.strip()}"} if api_key else {}

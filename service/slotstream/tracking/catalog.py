@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from slotstream.bundle import find_bundles, open_bundle
 from slotstream.errors import InvalidFile, InvalidInput, UnknownModel
-from slotstream.files import locate, read_document
+from slotstream.files import expanded, locate, read_document
 from slotstream.inference.engine import Device, Engine
 from slotstream.messages import Name, explain
 from slotstream.replies import ModelInfo
@@ -31,9 +31,9 @@ class Catalog:
     ) -> None:
         self._folders = find_bundles(models)
         self.default = str(default)
-        if self.default not in self._folders and Path(default).is_dir():
-            self.default = Path(default).resolve().name
-            self._folders[self.default] = Path(default)
+        if self.default not in self._folders and (folder := expanded(default)).is_dir():
+            self.default = folder.resolve().name
+            self._folders[self.default] = folder
         self._device, self._values_file = device, values_file
         self._added = self._read_added(values_file) if values_file else {}
         self._engines: dict[str, Engine] = {}
