@@ -14,7 +14,8 @@ from slotstream.replies import ModelInfo, Reply, TrackReply
 from slotstream.sessions import open_store
 from slotstream.stream import Line
 from slotstream.tracking.catalog import DEFAULT_MODEL, Catalog
-from slotstream.tracking.core import DEFAULT_TTL, Core, DraftLine
+from slotstream.tracking.core import DEFAULT_TTL, Core
+from slotstream.tracking.drafts import DraftLine
 
 
 class _Local(Calls):

@@ -87,3 +87,9 @@ def test_a_mistake_in_the_values_file_names_its_line(tmp_path, text, cause):
     (tmp_path / "values.yaml").write_text(text)
     with pytest.raises(errors.InvalidFile, match=f"values.yaml, {cause}"):
         Tracker(values_file=tmp_path / "values.yaml", device="cpu")
+
+
+def test_spaces_around_an_added_value_are_not_part_of_it(tmp_path):
+    (tmp_path / "values.json").write_text('{"restaurant": {"food": [" uyghur "]}}')
+    tracker = Tracker(values_file=tmp_path / "values.json", device="cpu")
+    assert tracker.turn("a", "i want uyghur food").state == {"food": "uyghur"}

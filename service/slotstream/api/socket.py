@@ -15,7 +15,8 @@ from slotstream.errors import InvalidInput, SlotstreamError, Unauthorized, as_pr
 from slotstream.messages import Message, Opening, User, check_session_id, explain
 from slotstream.replies import Problem, Reply
 from slotstream.stream import AsyncStream
-from slotstream.tracking.core import Core, DraftLine
+from slotstream.tracking.core import Core
+from slotstream.tracking.drafts import DraftLine
 
 # A browser cannot set headers on a socket, so it may offer the subprotocols ["bearer", key].
 _BEARER = "bearer"

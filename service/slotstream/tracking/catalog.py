@@ -4,19 +4,15 @@ import threading
 from pathlib import Path
 
 import msgspec
-from pydantic import TypeAdapter, ValidationError
 
 from slotstream.bundle import find_bundles, open_bundle
 from slotstream.errors import InvalidFile, InvalidInput, UnknownModel
-from slotstream.files import expanded, locate, read_document
+from slotstream.files import expanded, locate
 from slotstream.inference.engine import Device, Engine
-from slotstream.messages import Name, explain
 from slotstream.replies import ModelInfo
+from slotstream.tracking.values_file import read_values_file
 
 DEFAULT_MODEL = "restaurant"
-
-# Model -> slot -> value -> synonyms.
-_Added = dict[str, dict[str, dict[str, list[str]]]]
 
 
 class Catalog:
@@ -35,7 +31,9 @@ class Catalog:
             self.default = folder.resolve().name
             self._folders[self.default] = folder
         self._device, self._values_file = device, values_file
-        self._added = self._read_added(values_file) if values_file else {}
+        self._added = read_values_file(values_file) if values_file else {}
+        if values_file and (strays := sorted(self._added.keys() - self._folders.keys())):
+            raise InvalidFile(f"{locate(values_file, strays[:1])}: {self._unknown(strays[0])}")
         self._engines: dict[str, Engine] = {}
         self._loading = threading.Lock()
         self.engine(self.default)
@@ -75,31 +73,5 @@ class Catalog:
                 raise
             raise InvalidFile(f"{locate(self._values_file, [name])}: {error}") from None
 
-    def _read_added(self, path: Path) -> _Added:
-        """For each model and slot, a list of values, or a mapping from each value to its synonyms."""
-        document = read_document(path) or {}
-        try:
-            models = TypeAdapter(dict[str, dict[str, object]]).validate_python(document)
-            spelt_out = {
-                model: {slot: _with_synonyms(values) for slot, values in slots.items()}
-                for model, slots in models.items()
-            }
-            added = TypeAdapter(dict[str, dict[str, dict[Name, list[Name]]]]).validate_python(spelt_out)
-        except ValidationError as error:
-            place = locate(path, error.errors()[0]["loc"])
-            shape = "Write `model: {slot: {value: [synonyms]}}` or `model: {slot: [values]}`."
-            raise InvalidFile(f"{place}: {explain(error)} {shape}") from None
-        for name in added.keys() - self._folders.keys():
-            raise InvalidFile(f"{locate(path, [name])}: {self._unknown(name)}")
-        return added
-
     def _unknown(self, name: str) -> UnknownModel:
         return UnknownModel(f"There is no model {name[:60]!r}. The models are: {', '.join(self.names)}.")
-
-
-def _with_synonyms(values: object) -> object:
-    if isinstance(values, list) and all(isinstance(value, str) for value in values):
-        return {value: [] for value in values}
-    if isinstance(values, dict):
-        return {value: [said] if isinstance(said, str) else said or [] for value, said in values.items()}
-    return values

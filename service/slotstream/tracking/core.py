@@ -3,20 +3,11 @@
 import asyncio
 from urllib.parse import quote
 
-from slotstream.errors import SessionNotFound, SlotstreamError, StoreUnavailable
+from slotstream.errors import SlotstreamError, StoreUnavailable
 from slotstream.inference.batcher import Again, Batcher
-from slotstream.inference.engine import Draft
-from slotstream.messages import (
-    GetRequest,
-    Opening,
-    SessionRequest,
-    TrackRequest,
-    TurnRequest,
-    check_session_id,
-)
+from slotstream.messages import SessionRequest, TrackRequest, check_session_id
 from slotstream.metrics import Metrics
 from slotstream.replies import Reply, TrackReply
-from slotstream.sessions.record import Record
 from slotstream.sessions.store import Store
 from slotstream.tracking import dialogues, rules
 from slotstream.tracking.catalog import Catalog
@@ -85,47 +76,3 @@ class Core:
         await self._usual.drain()
         await self._long.drain()
         await self.store.close()
-
-
-class DraftLine:
-    """A stream's line to the core. It reads the session once a turn; partials never touch the store."""
-
-    def __init__(self, core: Core, session_id: str, detail: bool, tenant: str = DEFAULT_TENANT) -> None:
-        self._core, self._session_id, self._detail, self._tenant = core, session_id, detail, tenant
-        self._turn: tuple[Opening, Record, bool, Draft] | None = None
-
-    async def begin(self, opening: Opening) -> None:
-        await self._begun(opening)
-
-    async def guess(self, opening: Opening, text: str) -> Reply:
-        record, created, draft = await self._begun(opening)
-        engine = self._core.catalog.engine(record.model)
-
-        def update() -> Reply:
-            prepared = rules.prepare(
-                engine, opening.with_user(text), record.now.memory, record, record.values
-            )
-            memory = draft.update(record.now.memory, prepared)
-            answer = rules.Pending(engine, record, prepared, None, created).finish(memory)
-            return answer.reply(self._session_id, self._detail, final=False)
-
-        return await asyncio.to_thread(update) if self._core.rounds.needs_thread([len(text)]) else update()
-
-    async def commit(self, request: TurnRequest) -> Reply:
-        # As any other turn, so that it lands on top of whatever was written since `begin`.
-        reply = await self._core.submit(self._session_id, request, self._detail, self._tenant)
-        assert reply is not None
-        return reply
-
-    async def close(self) -> None:
-        self._turn = None
-
-    async def _begun(self, opening: Opening) -> tuple[Record, bool, Draft]:
-        if self._turn is None or self._turn[0] is not opening:
-            try:
-                answer = await self._core.answer(self._session_id, GetRequest(), self._tenant)
-            except SessionNotFound:
-                answer = None
-            record = rules.record_for(opening.model, answer.record if answer else None, self._core.catalog)
-            self._turn = (opening, record, answer is None, self._core.catalog.engine(record.model).draft())
-        return self._turn[1:]

@@ -1,1 +1,1 @@
-"""The commands that work on labelled data. Each module has a `main(argv)`."""
+"""The commands that work on labelled data. Each command's module has a `main(argv)`."""

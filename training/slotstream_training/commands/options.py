@@ -3,9 +3,11 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import get_args
 
 from slotstream.bundle import Bundle
 from slotstream.errors import InvalidInput
+from slotstream.inference.engine import Device
 from slotstream_training.dialogues import Corpus, Dialogue, Split
 
 SPLITS: tuple[Split, ...] = ("train", "dev", "test")
@@ -14,9 +16,7 @@ SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 def add_data_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="a corpus folder, or a folder with a schema")
     parser.add_argument("--language", default="en", help="WOZ only: en (default), de or it")
-    parser.add_argument(
-        "--device", choices=("auto", "cpu", "cuda"), default="auto", help="where the model runs"
-    )
+    parser.add_argument("--device", choices=get_args(Device), default="auto", help="where the model runs")
 
 
 def held_out(corpus: Corpus, folder: Path, asked: Split | None) -> tuple[Split, list[Dialogue]]:
