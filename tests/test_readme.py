@@ -4,13 +4,14 @@ import shlex
 
 import pytest
 
+from slotstream.settings import Settings, flag
 from tests.programs import ROOT, output, program
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("models/*/*/README.md")]
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGES[0].read_text("utf-8"), re.DOTALL)
+def blocks(language, page="README.md"):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
 def test_the_curl_command_gets_the_reply_shown(server):
@@ -21,10 +22,16 @@ def test_the_curl_command_gets_the_reply_shown(server):
     assert {field: reply[field] for field in shown} == shown | {"session_id": "readme"}
 
 
-def test_the_python_snippet_holds():
-    [snippet] = blocks("python")
-    assert "assert " in snippet
-    exec(snippet, {})
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_snippets_hold(page):
+    snippets = "\n".join(blocks("python", page))
+    assert "assert " in snippets
+    exec(snippets, {})
+
+
+def test_the_operations_page_has_every_setting():
+    page = (ROOT / "docs/operations.md").read_text("utf-8")
+    assert [name for name in Settings.model_fields if f"`{flag(name)}`" not in page] == ["api_keys"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
