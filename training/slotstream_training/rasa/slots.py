@@ -7,13 +7,12 @@ from slotstream.schema import Schema, Slot, SlotType
 from slotstream.text.matcher import Matcher
 from slotstream_training.rasa.markup import Mark
 from slotstream_training.rasa.project import Filling, Project
-from slotstream_training.synthesis.phrasebook import spoken
 
 _TYPES: dict[str, SlotType] = {"categorical": "list", "bool": "boolean", "float": "number"}
 # Entities of Rasa's pretrained extractors, which examples need not mark.
 _EXTRACTED: dict[str, SlotType] = {"number": "number", "cardinal": "number", "time": "time", "date": "date"}
-# Rasa's one `time` entity serves for both, so only the slot's name tells.
-_DATE_NAME = re.compile(r"\b(date|day|check ?in|check ?out)\b")
+# Rasa's one `time` entity serves for both, so only a word of the slot's name tells: start_date, checkIn.
+_DATE_NAME = re.compile(r"(\b|_|(?<=[a-z])(?=[A-Z]))(?i:date|day|check[\W_]?(in|out))(?![a-z])")
 _QUANTITIES = Schema(slots={"number": Slot(type="number"), "time": Slot(type="time")})
 
 
@@ -66,7 +65,7 @@ def make_slot(
 def _guess(name: str, entities: list[str], values: Sequence[str]) -> SlotType:
     """Rasa keeps counts, times and dates in text slots."""
     extracted = next(filter(None, (_EXTRACTED.get(entity.lower()) for entity in entities)), None)
-    if extracted == "date" or (extracted == "time" and _DATE_NAME.search(spoken(name))):
+    if extracted == "date" or (extracted == "time" and _DATE_NAME.search(name)):
         return "date"
     if extracted or not values:
         return extracted or "text"
