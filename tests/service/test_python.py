@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -148,3 +149,24 @@ def test_a_client_rides_out_a_restart_in_the_middle_of_a_spoken_turn(tmp_path):
         server.launch()
         final = stream.commit()
         assert (final.turn, final.state) == (1, {"food": "thai", "area": "north"})
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("odd", ["..", ".", "a/b?c#d", "%2F é"])
+async def test_both_clients_reach_the_same_session_whatever_its_id(server, odd):
+    async with AsyncClient(f"{server.url}/") as client:
+        await client.start(odd)
+        assert (await client.turn(odd, "i want thaï food")).session_id == odd
+    with Client(server.url) as blocking:
+        assert blocking.get(odd).state == {"food": "thai"}
+
+
+@pytest.mark.anyio
+async def test_an_async_client_gives_up_on_a_silent_server_and_on_an_absent_one():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        client = AsyncClient(f"http://127.0.0.1:{silent.getsockname()[1]}", timeout=0.05, retries=1)
+        with pytest.raises(errors.Unavailable, match="did not answer: Timeout"):
+            await client.get("a")
+    with pytest.raises(errors.Unavailable, match="did not answer"):
+        await client.get("a")
+    await client.close()

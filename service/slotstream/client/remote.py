@@ -4,12 +4,10 @@ import random
 from urllib.parse import quote
 from uuid import uuid4
 
-import httpx
-
 from slotstream.calls import Calls
 from slotstream.client.line import SocketLine
 from slotstream.client.problems import error_from
-from slotstream.client.transports import Transport
+from slotstream.client.transports import NO_ANSWER, Transport
 from slotstream.errors import Unavailable
 from slotstream.messages import (
     DeleteRequest,
@@ -72,19 +70,19 @@ class Remote(Calls):
             pause = 0.1 * 2**attempt
             try:
                 response = await transport.request(method, path, body, max(seconds, transport.timeout))
-            except httpx.TransportError as cause:
+            except NO_ANSWER as cause:
                 if attempt >= self._retries:
                     raise Unavailable(
                         f"The server at {transport.address} did not answer: {cause!r}."
                     ) from cause
             else:
-                if response.is_success:
+                if 200 <= response.status < 300:
                     return response.content
-                error = error_from(response.status_code, response.content)
+                error = error_from(response.status, response.content)
                 if attempt >= self._retries or not isinstance(error, Unavailable):
                     raise error
-                if (asked := response.headers.get("Retry-After", "")).isdigit():
-                    pause = int(asked)
+                if response.retry_after.isdigit():
+                    pause = int(response.retry_after)
             # Spread out, or every caller would come back at the same moment.
             await transport.sleep(min(pause, _LONGEST_PAUSE) * random.uniform(1, 1.3))
             attempt += 1

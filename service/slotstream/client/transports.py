@@ -3,13 +3,25 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
+from urllib.request import getproxies, proxy_bypass
 
+import aiohttp
 import httpx
 from websockets.asyncio import client as async_sockets
 from websockets.sync import client as blocking_sockets
+from yarl import URL
 
 from slotstream.errors import InvalidSettings
+
+# What a request raises when no answer comes.
+NO_ANSWER = (httpx.TransportError, aiohttp.ClientError, TimeoutError)
+
+
+class Response(NamedTuple):
+    status: int
+    content: bytes
+    retry_after: str
 
 
 class Socket(Protocol):
@@ -44,7 +56,7 @@ class Transport(ABC):
         }
 
     @abstractmethod
-    async def request(self, method: str, path: str, body: str | None, seconds: float) -> httpx.Response: ...
+    async def request(self, method: str, path: str, body: str | None, seconds: float) -> Response: ...
 
     @abstractmethod
     async def connect(self, path: str) -> Socket: ...
@@ -61,8 +73,9 @@ class BlockingTransport(Transport):
         super().__init__(url, api_key, timeout)
         self._http = httpx.Client(headers=self._headers)
 
-    async def request(self, method: str, path: str, body: str | None, seconds: float) -> httpx.Response:
-        return self._http.request(method, self.url + path, content=body, timeout=seconds)
+    async def request(self, method: str, path: str, body: str | None, seconds: float) -> Response:
+        reply = self._http.request(method, self.url + path, content=body, timeout=seconds)
+        return Response(reply.status_code, reply.content, reply.headers.get("Retry-After", ""))
 
     async def connect(self, path: str) -> Socket:
         socket = blocking_sockets.connect(self._socket_url + path, **self._socket_options)
@@ -76,12 +89,33 @@ class BlockingTransport(Transport):
 
 
 class AsyncTransport(Transport):
+    """On aiohttp: with many calls in flight, httpx takes several times as long as the server does."""
+
     def __init__(self, url: str, api_key: str | None, timeout: float) -> None:
         super().__init__(url, api_key, timeout)
-        self._http = httpx.AsyncClient(headers=self._headers)
+        self._base, self._tls = URL(self.url), httpx.create_ssl_context()
+        # A session belongs to one event loop, so it is opened at the first request.
+        self._open: tuple[asyncio.AbstractEventLoop, aiohttp.ClientSession] | None = None
 
-    async def request(self, method: str, path: str, body: str | None, seconds: float) -> httpx.Response:
-        return await self._http.request(method, self.url + path, content=body, timeout=seconds)
+    async def request(self, method: str, path: str, body: str | None, seconds: float) -> Response:
+        loop, url = asyncio.get_running_loop(), URL(f"{self._base}".rstrip("/") + path, encoded=True)
+        if self._open is None or self._open[0] is not loop:
+            self._open = loop, self._session()
+        async with (
+            asyncio.timeout(seconds),
+            self._open[1].request(method, url, data=body, allow_redirects=False) as reply,
+        ):
+            return Response(reply.status, await reply.read(), reply.headers.get("Retry-After", ""))
+
+    def _session(self) -> aiohttp.ClientSession:
+        """With the proxy and the certificates that the blocking kind uses."""
+        proxies = {} if proxy_bypass(self.address) else getproxies()
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=self._tls),
+            headers=self._headers,
+            proxy=proxies.get(self._base.scheme, proxies.get("all")),
+            timeout=aiohttp.ClientTimeout(),
+        )
 
     async def connect(self, path: str) -> Socket:
         socket = await async_sockets.connect(self._socket_url + path, **self._socket_options)
@@ -91,7 +125,8 @@ class AsyncTransport(Transport):
         await asyncio.sleep(seconds)
 
     async def close(self) -> None:
-        await self._http.aclose()
+        if self._open:
+            await self._open[1].close()
 
 
 class _BlockingSocket:
