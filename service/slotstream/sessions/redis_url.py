@@ -35,7 +35,8 @@ def _connect(url: str, timeout: float) -> Redis | RedisCluster:
     parts = urlsplit(url)
     scheme, _, topology = parts.scheme.partition("+")
     if not topology:
-        client = Redis.from_url(url, **shared)
+        # Batches take turns anyway, and going through the pool costs as much as a command.
+        client = Redis.from_url(url, single_connection_client=True, **shared)
         # Unknown options would otherwise fail only at the first request.
         client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
         return client
