@@ -97,6 +97,8 @@ def open_bundle(name_or_folder: str | Path) -> Bundle:
         raise UnknownModel(
             f"{str(name_or_folder)!r} is neither a bundle folder nor one of: {', '.join(shipped)}"
         )
+    if not any((folder / name).exists() for name in (MANIFEST, TRACKER)):
+        raise BundleError(f"{folder} is not a bundle; name the folder that `slotstream train --out` wrote")
     try:
         return _read(folder)
     except msgspec.DecodeError as error:
