@@ -171,7 +171,7 @@ def test_every_rule_that_a_phrasebook_uses_is_defined(name):
             elif isinstance(node, list):
                 yield from used(node)
 
-    defined = {"^"}.union(*scopes)
+    defined = {"^", "word", "Word"}.union(*scopes)
     assert {rule for rules in scopes for phrases in rules.values() for rule in used(phrases)} <= defined
 
 
@@ -199,6 +199,10 @@ def test_truth_values_are_talked_about_and_never_said():
     assert not any(re.search("dip:? (true|false)", turn.turn.user[0].text.lower()) for turn in turns)
 
 
+def letters(text):
+    return "".join(filter(str.isalnum, text.lower()))
+
+
 def test_text_values_are_said_as_they_are_labelled_and_never_added():
     slots = {"recipient": Slot(type="text"), "street": Slot(type="text")}
     dialogues = made_up(Schema(slots=slots, examples=("send it to [Mill Lane](street)",)), None, 500)
@@ -207,8 +211,9 @@ def test_text_values_are_said_as_they_are_labelled_and_never_added():
         assert dialogue.values == {}
         for turn, values in changes(dialogue):
             acts = (act.value or "" for act in turn.turn.system_acts)
-            text = " ".join((turn.turn.system, turn.turn.user[0].text, *acts)).lower()
-            assert all(value == DONTCARE or value.lower() in text for value in values.values())
+            text = " ".join((turn.turn.system, turn.turn.user[0].text, *acts))
+            # Hurried users leave punctuation out, which scoring ignores.
+            assert all(v == DONTCARE or letters(v) in letters(text) for v in values.values())
             streets.add(values.get("street"))
     assert "Mill Lane" in streets
     assert len(streets) > 100

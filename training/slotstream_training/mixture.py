@@ -10,22 +10,22 @@ from slotstream_training.dialogues import Dialogue, LabelledTurn
 from slotstream_training.recipes import Recipe
 from slotstream_training.synthesis import Synthesiser
 from slotstream_training.synthesis.phrasebook import has_grammar
+from slotstream_training.synthesis.renaming import Renamer
 from slotstream_training.synthesis.swapping import Swapper
 
 # Bots differ in what they send, so a dialogue that has both often loses its text or its acts.
 ACTS_ONLY, TEXT_ONLY = 0.35, 0.25
-MOST_REPEATS = 12
+MOST_REPEATS = 24
 
 
 def with_seen_values(schema: Schema, dialogues: Sequence[Dialogue]) -> Schema:
-    """Text slots get the labels' values as examples. This is for making up text: no bundle stores them."""
+    """Text slots get the labels' values as examples, once for each dialogue. No bundle stores them."""
     slots = dict(schema.slots)
     for name, slot in schema.slots.items():
         if slot.type == "text":
-            seen = {value for d in dialogues for turn in d.turns for value in turn.state.get(name, ())}
-            slots[name] = slot.model_copy(
-                update={"values": tuple(sorted({*slot.values, *seen} - {DONTCARE}))}
-            )
+            held = ({value for turn in d.turns for value in turn.state.get(name, ())} for d in dialogues)
+            seen = [value for values in held for value in sorted(values - {DONTCARE})]
+            slots[name] = slot.model_copy(update={"values": (*slot.values, *seen)})
     return schema.model_copy(update={"slots": slots})
 
 
@@ -33,11 +33,17 @@ class Mixture:
     def __init__(self, schema: Schema, real: Sequence[Dialogue], recipe: Recipe) -> None:
         self._real, self._recipe = real, recipe
         real_turns = sum(len(dialogue.turns) for dialogue in real)
-        self._repeats = min(max(recipe.least_turns // 2 // max(real_turns, 1), 1), MOST_REPEATS)
+        wanted = recipe.least_turns // 2 if has_grammar(schema.language) else recipe.least_turns
+        self._repeats = min(max(wanted // max(real_turns, 1), 1), MOST_REPEATS)
         self.synthetic_turns = max(recipe.synthetic_turns, recipe.least_turns - self._repeats * real_turns)
         schema = with_seen_values(schema, real)
         self._swapper = Swapper(schema)
         self._synthesiser = Synthesiser(schema, recipe.phrasebook) if has_grammar(schema.language) else None
+        known = {name: slot.values for name, slot in schema.slots.items()}
+        self._renamer = Renamer(
+            schema,
+            self._synthesiser.any_text if self._synthesiser else lambda slot, rng: rng.choice(known[slot]),
+        )
         # What the recogniser made of each sentence, every time that somebody said it.
         self._hearings: dict[str | None, list[tuple[Hypothesis, ...]]] = {}
         for labelled in (turn for dialogue in real for turn in dialogue.turns if turn.transcript):
@@ -58,8 +64,7 @@ class Mixture:
     def _alter(self, dialogue: Dialogue, rng: random.Random) -> Dialogue:
         recipe, system, user = self._recipe, rng.random(), rng.random()
         if rng.random() < recipe.swapped:
-            dialogue = self._swapper.swap(dialogue, rng)
-
+            dialogue = self._renamer.rename(self._swapper.swap(dialogue, rng), rng)
         if self._synthesiser and recipe.restated and rng.random() < recipe.restated:
             dialogue = self._synthesiser.restater.restate(dialogue, rng)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from slotstream_training.dialogues import Corpus
 from slotstream_training.networks.shape import Sizes
+from slotstream_training.synthesis.phrasebook import OWN_CLOSED_LIST
 
 
 @dataclass(frozen=True)
@@ -11,6 +12,8 @@ class Recipe:
     sizes: Sizes = field(default_factory=Sizes)
     # Whether an English model starts from the shipped base, which has the default sizes.
     from_base: bool = False
+    # A subword table of one's own. The base cannot be used with it.
+    vectors: str | None = None
     epochs: int = 12
     batch_turns: int = 128
     learning_rate: float = 6e-3
@@ -19,6 +22,8 @@ class Recipe:
     word_noise: float = 0.04
     # The share of turns that start from the gold belief falls from one to this.
     forcing: float = 0.2
+    # A label that no source can reach, or that is plainly wrong, stops pulling at this probability.
+    least_likelihood: float = 1e-4
 
     # Made-up turns in each epoch, and the shipped phrasing to make them with.
     synthetic_turns: int = 8000
@@ -37,6 +42,8 @@ class Recipe:
     reheard: float = 0.0
     # Whether to mend MultiWOZ's late, missing and baseless labels.
     repair: bool = False
+    # Whether to learn other words for listed values from the real dialogues.
+    learn_synonyms: bool = False
 
 
 _MULTIWOZ = Recipe(
@@ -52,12 +59,15 @@ _MULTIWOZ = Recipe(
 
 RECIPES = {
     "default": Recipe(
+        Sizes(closed_list=OWN_CLOSED_LIST),
         from_base=True,
         learning_rate=4e-3,
         word_noise=0.02,
         synthetic_turns=2000,
         least_turns=7000,
-        swapped=0.6,
+        swapped=0.75,
+        least_likelihood=1e-8,
+        learn_synonyms=True,
     ),
     # Never from the base: MultiWOZ holds about half of WOZ's test dialogues.
     "restaurant": Recipe(

@@ -28,7 +28,7 @@ def constraints(scene: Scene, said: list[Part], rule: str = "inform") -> Exchang
         obvious = any(part.attributive and not part.profile.shared for part in said)
         if not obvious or scene.chance(0.5):
             rule = "return_to" if scene.filled(topic) else "open"
-    elif not scene.state and scene.chance(0.4):
+    elif scene.chance(0.4 * (not scene.state) + 0.4 * any("noun" in p.profile.usage.like for p in said)):
         rule = "open"
     elif len(said) == 1 and not said[0].attributive and scene.chance(0.6):
         rule = "single"
@@ -62,6 +62,13 @@ def telling(make: Maker, counts: tuple[int, ...]) -> Move:
         return constraints(scene, with_others(scene, make(scene, scene.some(choices)[0]), counts))
 
     return move
+
+
+def repeat(scene: Scene) -> Exchange | None:
+    """Says again what is already set, as people do when the bot seems not to have heard."""
+    filled = [] if scene.topic is None else scene.filled(scene.topic)
+    said = [parts.stated(scene, p, scene.held(p)) for p in scene.some(filled, scene.pick((1, 1, 1, 2, 3)))]
+    return constraints(scene, said) if said else None
 
 
 def example(scene: Scene) -> Exchange | None:

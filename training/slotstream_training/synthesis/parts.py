@@ -133,9 +133,9 @@ def combine(scene: Scene, parts: Sequence[Part]) -> Subject:
             (front if "pre" in rules and scene.chance(0.7) else back).append(part.subject)
     subjects = [part.subject for part in parts]
     noun = head or [scene.sentence(topic)]
-    return scene.sentence(
-        topic, all=subjects, first=subjects[:1], rest=subjects[1:], front=front, noun=noun, back=back
-    )
+    links = {"all": subjects, "first": subjects[:1], "rest": subjects[1:], "front": front, "back": back}
+    scopes = (f"topic:{topic}", "headed") if head else (f"topic:{topic}",)
+    return Subject(scene.book.grammar.rules(scopes), {}, links | {"noun": noun})
 
 
 def changes_of(parts: Sequence[Part]) -> Changes:

@@ -1,16 +1,23 @@
 """Binds a schema's slots to a language's grammar, with or without a shipped file of domain phrasing."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from importlib.resources import files
 
 import yaml
 from pydantic import BaseModel, ConfigDict
 
+from slotstream.bundle import SHIPPED
 from slotstream.schema import Schema, Slot
+from slotstream.text.vectors import Vectors
 from slotstream_training.corpora.schema_file import ANNOTATION
 from slotstream_training.synthesis.dates import Calendar
 from slotstream_training.synthesis.grammar import Grammar, Hole, Phrase, Reference
+
+# In a user's own domain, lists up to this long are scored whole, which catches paraphrases.
+OWN_CLOSED_LIST = 128
+_SHORTEST_FORM = 5
 
 
 class _Settings(BaseModel):
@@ -41,11 +48,13 @@ class Domain(_Settings):
     grammars: tuple[str, ...] = ()
     slots: dict[str, Usage] = {}
     # Whether accepting a venue that the bot offered sets its name.
-    accepts_venues: bool = False
+    accepts_venues: bool = True
 
 
 class Language(_Settings):
     grammars: tuple[str, ...]
+    # The shipped table whose words fill made-up names.
+    vectors: str
     numbers: tuple[str, ...]
     keyboard: tuple[str, ...]
     # Pattern and replacement, applied to every sentence.
@@ -56,6 +65,9 @@ class Language(_Settings):
     truths: tuple[tuple[str, str], ...]
     # Picks what a slot is called out of its description.
     described_name: str
+    # Sort of text -> pattern of the names of the text slots that hold it.
+    text_sorts: dict[str, str]
+    links: frozenset[str]
     # "type:name" pattern -> usage, for slots that no phrasebook describes.
     guesses: dict[str, Usage]
 
@@ -71,8 +83,10 @@ class Profile:
     rivals: tuple[str, ...]
     # Whether another topic has a slot that the same words could be about.
     shared: bool
-    # A text slot is talked about as a list, of which `slot.values` are only examples.
-    free_text: bool
+    # A text slot is talked about as a list, of which `slot.values` are only examples. This share is made up.
+    free_text: float
+    # Value -> its beginnings that no other value shares: "kitchen" for "kitchen speaker".
+    short_forms: dict[str, list[str]]
 
 
 def has_grammar(language: str) -> bool:
@@ -89,18 +103,37 @@ class Phrasebook:
         self.schema = schema
         self.language = Language(**yaml.safe_load((folder / "language.yaml").read_text("utf-8")))
         self.domain = Domain(**yaml.safe_load((folder / f"{name}.yaml").read_text("utf-8")) if name else {})
+        # With no phrasebook, the wording for each slot is guessed from its name.
+        self.guessed = name is None
         self.grammar = Grammar()
         for stem in (*self.language.grammars, *self.domain.grammars):
             self.grammar.read((folder / f"{stem}.grammar").read_text("utf-8"), f"{stem}.grammar")
         self.calendar = Calendar(schema, self.grammar, self.language.numbers) if schema.date_slots else None
 
-        self._texts = {name for name, slot in schema.slots.items() if slot.type == "text"}
+        self._texts = {name: self._sort(name) for name, slot in schema.slots.items() if slot.type == "text"}
+        if self._texts:
+            words = sorted(w for w in Vectors.load(SHIPPED / self.language.vectors).words if _is_plain(w))
+            self.grammar.add("", "word", [(word,) for word in words])
+            self.grammar.add("", "Word", [(word.title(),) for word in words])
         self._slots = {name: self._as_spoken(name, slot) for name, slot in schema.slots.items()}
-        usages = {slot: self.domain.slots.get(slot) or self._guess(slot) for slot in schema.slots}
+        guesses = {slot: self._guess(slot) for slot in schema.slots}
+        # Two slots worded alike could not be told apart.
+        uses = Counter(usage.like for usage in guesses.values())
+        usages = {
+            slot: self.domain.slots.get(slot) or (usage if uses[usage.like] == 1 else Usage())
+            for slot, usage in guesses.items()
+        }
         self.profiles = {slot: self._profile(slot, usages) for slot in schema.slots}
         self.topics: dict[str, list[Profile]] = {}
         for profile in self.profiles.values():
             self.topics.setdefault(profile.usage.topic, []).append(profile)
+        # The values that name the very thing that is asked for, by their lower-case spelling.
+        self.nouns = {
+            value.lower(): value
+            for profile in self.profiles.values()
+            if "noun" in profile.usage.like and not profile.free_text
+            for value in profile.slot.values
+        }
         # Each example is a rule, with the slots that it sets linked by position.
         self.examples = [self._example(f"example{i}", text) for i, text in enumerate(schema.examples)]
         self.value_words = frozenset(
@@ -123,34 +156,69 @@ class Phrasebook:
                 return slot.model_copy(update={"type": "boolean", "values": tuple(map(by_word.get, pair))})
         return slot
 
+    def _sort(self, name: str) -> str:
+        sorts = self.language.text_sorts.items()
+        return next((sort for sort, pattern in sorts if re.fullmatch(pattern, spoken(name))), "name")
+
+    def _worded_as(self, name: str) -> str:
+        sort = self._texts.get(name, "")
+        return sort if sort in ("date", "time") else self._slots[name].type
+
     def _guess(self, name: str) -> Usage:
-        key = f"{self._slots[name].type}:{spoken(name)}"
+        key = f"{self._worded_as(name)}:{spoken(name)}"
         matches = (usage for pattern, usage in self.language.guesses.items() if re.fullmatch(pattern, key))
         return next(matches, Usage())
 
     def _profile(self, name: str, usages: dict[str, Usage]) -> Profile:
         slot, usage = self._slots[name], usages[name]
-        values = set(slot.values)
+        values, sort = set(slot.values), self._texts.get(name)
         rivals = tuple(
             other
             for other, peer in self._slots.items()
             if other != name and usages[other].topic == usage.topic and peer.type == slot.type
-            if slot.type != "list" or not values.isdisjoint(peer.values) or {name, other} <= self._texts
+            if slot.type != "list"
+            or not values.isdisjoint(peer.values)
+            or (sort and sort == self._texts.get(other))
         )
         own = f"slot:{name}"
         called = [*slot.names, spoken(name.removeprefix(usage.topic))]
         if described := re.fullmatch(self.language.described_name, slot.description.lower()):
-            called += [described["name"]] * 2
+            # Nobody asks for "hastv".
+            called = [*(slot.names if slot.type == "boolean" else called), *[described["name"]] * 2]
         self.grammar.add(own, "listed_name", [(text,) for text in called])
         for question in slot.questions:
             self.grammar.add(own, "ask", [(question,), (question,), (Reference("", "^"),)])
         # A value that could belong to another slot needs its slot's name beside it.
         wording = ("named",) if rivals or slot.type == "number" else ()
-        form = ("boolean",) if slot.type == "boolean" else (*wording, slot.type)
-        scopes = (own, *usage.like, f"topic:{usage.topic}", *form)
+        if slot.type == "list" and not (rivals or sort or usage.like):
+            wording = ("attribute",)
+        form = ("boolean",) if slot.type == "boolean" else (*wording, self._worded_as(name))
+        scopes = (own, *([f"{sort}_text"] if sort else []), *usage.like, f"topic:{usage.topic}", *form)
         kind = usage.like[-1] if usage.like else own
         shared = any(other.like[-1:] == (kind,) and other.topic != usage.topic for other in usages.values())
-        return Profile(name, slot, usage, kind, scopes, rivals, shared, name in self._texts)
+        short_forms = self._short_forms(slot) if self.guessed and not sort else {}
+        return Profile(
+            name, slot, usage, kind, scopes, rivals, shared, _novelty(slot) if sort else 0, short_forms
+        )
+
+    def _short_forms(self, slot: Slot) -> dict[str, list[str]]:
+        """Nothing matches these, so they serve only a list that is short enough to be scored whole."""
+        if len(slot.values) > OWN_CLOSED_LIST:
+            return {}
+        others = [f" {v.lower()} " for each in self._slots.values() for v in each.values[:OWN_CLOSED_LIST]]
+        forms: dict[str, list[str]] = {}
+        for value in slot.values:
+            words = value.split()
+            for end in range(1, len(words)):
+                form, whole = " ".join(words[:end]), f" {value.lower()} "
+                unique = all(f" {form.lower()} " not in other or other == whole for other in others)
+                if (
+                    unique
+                    and len(form) >= _SHORTEST_FORM
+                    and words[end - 1].lower() not in self.language.links
+                ):
+                    forms.setdefault(value, []).append(form)
+        return forms
 
     def _example(self, rule: str, text: str) -> tuple[str, tuple[Profile, ...]]:
         pieces = ANNOTATION.split(text)
@@ -172,6 +240,16 @@ class Phrasebook:
                 )
         self.grammar.add("", rule, [phrase])
         return rule, tuple(self.profiles[slot] for slot in slots)
+
+
+def _novelty(slot: Slot) -> float:
+    """The share of values that were seen only once estimates how often the next is a new one (Good-Turing)."""
+    counts = Counter(value.lower() for value in slot.values)
+    return min(0.8, 0.2 + (1 + sum(count == 1 for count in counts.values())) / (1 + len(slot.values)))
+
+
+def _is_plain(word: str) -> bool:
+    return len(word) > 2 and word.isascii() and word.isalpha()
 
 
 def spoken(identifier: str) -> str:

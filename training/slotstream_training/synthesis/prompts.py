@@ -35,9 +35,17 @@ Move = Callable[[Scene], Exchange | None]
 
 
 def question(scene: Scene, profiles: Sequence[Profile]) -> Prompt:
-    topic = profiles[0].usage.topic
-    subject = scene.sentence(topic, all=[scene.about(profile) for profile in profiles])
+    first, asked = profiles[0], [scene.about(profile) for profile in profiles]
+    subject = scene.sentence(first.usage.topic, all=asked)
     rule = "bot_ask" if len(profiles) == 1 else "bot_ask_several"
+    if len(profiles) == 1 and first.slot.type == "list" and not first.free_text and scene.chance(0.25):
+        values = dict.fromkeys(scene.draw(first) for _ in range(3))
+        if len(values) > 1:
+            examples = [scene.value(first, value, literal=True) for value in values]
+            rule, subject = (
+                "bot_ask_with_examples",
+                scene.sentence(first.usage.topic, asked=asked, all=examples),
+            )
     return Prompt(rule, subject, [Act("act_request", profile.name) for profile in profiles])
 
 
@@ -51,10 +59,10 @@ def about_values(scene: Scene, rule: str, act: str, values: Sequence[tuple[Profi
 def venue_offer(scene: Scene, topic: str) -> tuple[Prompt, Mapping[str, str]] | None:
     """The bot puts a venue forward and describes it. Also gives what accepting it would set."""
     blank = scene.sentence(topic)
-    if "venue" not in blank.rules.names:
-        return None
     profiles = scene.book.topics[topic]
     slot = next((profile for profile in profiles if profile.usage.venue), None)
+    if not slot and "venue" not in blank.rules.names:
+        return None
     name = scene.draw(slot) if slot else blank.say("venue", scene.rng.random).strip()
     traits = [
         (profile, scene.held(profile) or scene.draw(profile))
@@ -72,6 +80,11 @@ def harmless(scene: Scene, exchange: Exchange) -> Prompt:
     """Something for the bot to say that leaves the meaning of the user's words as it is."""
     topic, roll = scene.topic, scene.rng.random()
     filled = [] if topic is None else scene.filled(topic)
+    # MultiWOZ takes a question about an offer for accepting it; in a user's own domain it takes a yes.
+    passing = scene.book.guessed and topic is not None and not exchange.elliptical
+    share = 0.6 if exchange.requested else 0.2 * bool(exchange.changes)
+    if passing and scene.chance(share) and (offer := venue_offer(scene, topic or "")):
+        return offer[0]
     if filled and roll < 0.35:
         if exchange.elliptical:
             filled = [profile for profile in filled if profile.name in scene.recent] or filled

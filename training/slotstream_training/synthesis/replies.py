@@ -52,6 +52,14 @@ def shrug(scene: Scene) -> Exchange | None:
     )
 
 
+def evade(scene: Scene) -> Exchange | None:
+    """A yes to an open question picks none of the examples that came with it."""
+    if not (asked := [profile for profile in _slots(scene, 1) if profile.slot.type == "list"]):
+        return None
+    rule = scene.pick(("yes", "undecided"))
+    return Exchange(rule, scene.sentence(scene.topic), {}, prompts.question(scene, asked))
+
+
 def _options(scene: Scene, profile: Profile) -> tuple[Prompt, list[str]]:
     first = scene.draw(profile)
     values = [first, scene.draw(profile, first)]

@@ -31,6 +31,8 @@ class Scene:
         self.unknown: set[str] = set()
         # The words of text slots' values. These are copied as they stand, so a typo would change the label.
         self.verbatim: set[str] = set()
+        # The values put into words for the turn at hand.
+        self.voiced: set[str] = set()
         # None until the user has brought one up, where the schema has several.
         self.topic = next(iter(book.topics)) if len(book.topics) == 1 else None
         # The slots that the last turn changed, which "that" and "it" refer to.
@@ -93,9 +95,8 @@ class Scene:
                 return self.pick(slot.values)
             return str(self.rng.randint(*span or (1, 10 if self.chance(0.8) else 40)))
         if profile.free_text:
-            known = slot.values and self.chance(0.6)
-            text = self.pick(slot.values) if known else self.invent(profile) or self._made_up()
-            self.verbatim.update(text.split())
+            text = self.any_text(profile)
+            self.verbatim.update(re.findall(r"[^\W\d_]+", text))
             return text
         if slot.type == "list" and self.chance(self.novelty) and (value := self.invent(profile)):
             # Sessions add values that nobody goes on to say, too.
@@ -106,8 +107,10 @@ class Scene:
             return value
         return self.pick(slot.choices)
 
-    def _made_up(self) -> str:
-        return self.sentence(None).say("made_up", self.rng.random)
+    def any_text(self, profile: Profile) -> str:
+        if profile.slot.values and not self.chance(profile.free_text):
+            return self.pick(profile.slot.values)
+        return " ".join(self.about(profile).say("new_value", self.rng.random).split())
 
     def invent(self, profile: Profile) -> str | None:
         """A value that the slot's list lacks, unless the slot is a closed set such as the weekdays."""
@@ -125,6 +128,7 @@ class Scene:
     def value(self, profile: Profile, value: str, *, literal: bool = False) -> Subject:
         """The slot with a value. Unless `literal`, it may be paraphrased ("won't break the bank")."""
         slot, scopes, text = profile.slot, profile.scopes, value
+        self.voiced.add(value)
         if slot.type == "date":
             return self.dated(profile, value, self._date_in(slot.after), self._date_in(profile.name))
         known, spelling = self.book.grammar.scopes, f"{profile.kind}~{value}"
@@ -145,6 +149,8 @@ class Scene:
                 text = words[int(value)]
         elif slot.type == "list" and value in slot.synonyms and spelling not in known and self.chance(0.3):
             text = self.pick(slot.synonyms[value] or (value,))
+        elif not literal and value in profile.short_forms and self.chance(0.25):
+            text = self.pick(profile.short_forms[value])
         return Subject(self.book.grammar.rules(scopes), {"v": GLUE.join(text.split())}, {})
 
     def dated(self, profile: Profile, value: str, after: date | None, near: date | None) -> Subject:

@@ -1,5 +1,6 @@
 """Replaces a real dialogue's values by others, so that a model learns the sentence and not the value."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from random import Random
@@ -24,7 +25,7 @@ class Swapper:
         self._slots = {
             name: (slot.values, frozenset(slot.values))
             for name, slot in schema.slots.items()
-            if slot.type in ("list", "text")
+            if slot.type == "list"
         }
         # The same corpus comes round every epoch.
         self._find = lru_cache(maxsize=1 << 18)(self._mentions)
@@ -52,11 +53,7 @@ class Swapper:
             if new not in said and new not in fixed and all(new in self._slots[slot][1] for slot in slots):
                 swaps[value] = new
                 said.add(new)
-        return (
-            replace(dialogue, turns=tuple(self._turn(turn, swaps) for turn in dialogue.turns))
-            if swaps
-            else dialogue
-        )
+        return rewritten(dialogue, lambda text: self._text(text, swaps), swaps) if swaps else dialogue
 
     def _mentions(self, text: str) -> tuple[str, tuple[Span, ...]]:
         """The text as the matcher has it, and the outermost mentions in it."""
@@ -76,18 +73,24 @@ class Swapper:
                 text = text[:start] + swaps[value] + text[end:]
         return text
 
-    def _turn(self, labelled: LabelledTurn, swaps: dict[str, str]) -> LabelledTurn:
+
+def rewritten(dialogue: Dialogue, rewrite: Callable[[str], str], swaps: Mapping[str, str]) -> Dialogue:
+    """With every text put through `rewrite`, and the labels through `swaps`."""
+
+    def swap(labelled: LabelledTurn) -> LabelledTurn:
         user, system, acts, occasion = labelled.turn
         turn = Turn(
-            tuple(hypothesis._replace(text=self._text(hypothesis.text, swaps)) for hypothesis in user),
-            self._text(system, swaps),
-            tuple(act._replace(value=self._text(act.value, swaps)) if act.value else act for act in acts),
+            tuple(hypothesis._replace(text=rewrite(hypothesis.text)) for hypothesis in user),
+            rewrite(system),
+            tuple(act._replace(value=rewrite(act.value)) if act.value else act for act in acts),
             occasion,
         )
         return replace(
             labelled,
             turn=turn,
             state={slot: tuple(swaps.get(v, v) for v in values) for slot, values in labelled.state.items()},
-            transcript=labelled.transcript and self._text(labelled.transcript, swaps),
+            transcript=labelled.transcript and rewrite(labelled.transcript),
             edits={slot: value and swaps.get(value, value) for slot, value in labelled.edits.items()},
         )
+
+    return replace(dialogue, turns=tuple(map(swap, dialogue.turns)))

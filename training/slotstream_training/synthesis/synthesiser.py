@@ -10,6 +10,7 @@ from slotstream_training.synthesis.noise import Noise
 from slotstream_training.synthesis.phrasebook import Phrasebook
 from slotstream_training.synthesis.prompts import Move
 from slotstream_training.synthesis.restating import Restater
+from slotstream_training.synthesis.scene import Scene
 from slotstream_training.synthesis.writer import Writer, backend_edit
 
 
@@ -26,6 +27,7 @@ _MOVES = _weighted(
         initiatives.telling(parts.preferred, (0, 0, 0, 1)): 4,
         initiatives.telling(parts.refused, (0, 0, 1)): 4,
         initiatives.telling(parts.waived, (0, 1, 1, 1, 2)): 5,
+        initiatives.repeat: 6,
         initiatives.example: 10,
         initiatives.broach: 2,
         initiatives.route: 4,
@@ -37,6 +39,7 @@ _MOVES = _weighted(
         references.refer: 10,
         replies.answer: 7,
         replies.shrug: 8,
+        replies.evade: 2,
         replies.choose: 4,
         replies.confirm: 16,
         replies.consider_venue: 5,
@@ -55,6 +58,8 @@ _MOVES = _weighted(
 _PREPARING = _weighted({references.prepare: 9, _STATING: 1})
 _REFERRING = _weighted({references.refer: 9, _STATING: 1})
 _IDLE = _weighted({asides.chat: 6, asides.answer_idly: 1, asides.digress: 2})
+# The recurrent state drifts over many like turns, unless training has had such stretches.
+_STRETCHES = _IDLE, _weighted({initiatives.repeat: 20, _STATING: 1}), _MOVES
 
 
 class Synthesiser:
@@ -67,7 +72,7 @@ class Synthesiser:
         self._moves = _MOVES + (initiatives.period,) * 16 * (len(schema.date_slots) > 1)
 
     def dialogue(self, rng: Random) -> Dialogue:
-        """A whole made-up dialogue: mostly one to five turns, now and then with a long idle stretch."""
+        """A whole made-up dialogue: mostly one to five turns, now and then with a long stretch."""
         writer = Writer(self._book, self._noise, rng)
         # Left to chance, few dialogues would have the two topics that coreference needs.
         if len(self._book.topics) > 1 and rng.random() < 0.2:
@@ -76,10 +81,14 @@ class Synthesiser:
             writer.write(_REFERRING)
         for _ in range(rng.choice((1, 2, 2, 3, 3, 3, 4, 4, 5, 7)) - len(writer.turns)):
             writer.write(self._moves)
-            if rng.random() < 0.005:
+            if rng.random() < 0.012:
+                moves = rng.choice(_STRETCHES)
                 for _ in range(rng.randint(10, 25)):
-                    writer.write(_IDLE)
+                    writer.write(moves)
         return Dialogue(f"synthetic-{rng.getrandbits(48):012x}", tuple(writer.turns), writer.values())
+
+    def any_text(self, slot: str, rng: Random) -> str:
+        return Scene(self._book, rng).any_text(self._book.profiles[slot])
 
     def splice(self, dialogue: Dialogue, rng: Random) -> Dialogue:
         """A real dialogue with idle turns and backend edits put in, often cut short for a made-up ending.

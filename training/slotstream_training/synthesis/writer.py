@@ -1,5 +1,6 @@
 """Puts exchanges into words and keeps their labels."""
 
+import re
 from collections.abc import Sequence
 from random import Random
 
@@ -32,15 +33,24 @@ class Writer:
             scene.state, scene.recent = changed(scene.state, edits), ()
         changes = None
         while changes is None:
+            scene.voiced.clear()
             if (exchange := scene.pick(moves)(scene)) is not None:
                 exchange = elaborate(scene, exchange)
                 turn = self._worded(exchange)
+                if exchange.changes and self._says_more(turn):
+                    continue
                 changes = calendar.settled(turn, exchange.changes) if calendar else exchange.changes
         assert exchange is not None
         scene.state, scene.recent = changed(scene.state, changes), tuple(changes)
         if exchange.topic is not None:
             scene.topic = exchange.topic
         self.turns.append(LabelledTurn(turn, scene.state, exchange.requested, edits=edits))
+
+    def _says_more(self, turn: Turn) -> bool:
+        """Whether the wording itself holds a value that the label lacks: the "restaurant" of "a Thai restaurant"."""
+        nouns = self.scene.book.nouns
+        words = set(re.findall(r"\w+", turn.user[0].text.lower())) if nouns else ()
+        return any(nouns[word] not in self.scene.voiced for word in words if word in nouns)
 
     def _worded(self, exchange: Exchange) -> Turn:
         scene, random = self.scene, self.scene.rng.random

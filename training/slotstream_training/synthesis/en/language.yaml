@@ -1,4 +1,5 @@
-grammars: [sentences, revisions, replies, chat, bot, types, clock, places, journeys, calendar]
+grammars: [sentences, revisions, replies, chat, bot, types, clock, places, journeys, calendar, texts]
+vectors: english.npz
 keyboard: [qwertyuiop, asdfghjkl, zxcvbnm]
 numbers: [
   zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen, fourteen,
@@ -37,11 +38,23 @@ shorthand:
 truths: [['yes', 'no'], ['true', 'false']]
 described_name: '(whether .*?\b(has|have|allows|offers|includes|wants|needs) )?(an? |the )?(?P<name>(?!whether|where|when|how)\w+( \w+){0,3})'
 
+# What a text slot holds, by its name. Any other holds names and titles.
+text_sorts:
+  date: '(.* )?(date|day)( of .*)?'
+  time: '(.* )?time( of .*)?'
+  person: '(.* )?(artist|singer|author|director|directed|actor|cast|doctor|dentist|therapist|driver|agent|person|customer|guest|recipient|contact|patient)( by| name)?'
+  place: '(.* )?(city|town|location|area|address|station|airport|origin|destination|from|to|where)( .*)?'
+# Words that a shortened value does not end in: "fish and chips" is not "fish and".
+links: [a, and, at, by, de, for, in, of, 'on', or, the, to, with]
+
 # The first pattern that matches a slot's "type:name" says how it is talked about.
 guesses:
   'list:(area|district|neighbou?rhood)': {like: [area]}
   'list:price ?(range|level)': {like: [price]}
   'list:(food|cuisine)( type)?': {like: [food]}
+  'list:((venue|place|room|vehicle|property|item|product) )?(type|kind|category)': {like: [noun], weight: 2}
+  'list:(artist|singer|band|author|director|directed by|maker|designer)( name)?': {like: [maker]}
+  'list:(genre|style|theme)': {like: [genre]}
   'list:near(by)?': {like: [landmark]}
   'list:((venue|restaurant|hotel) )?name': {like: [venue], venue: true, weight: 0.5}
   'list:(week ?)?day': {like: [day]}

@@ -1,5 +1,4 @@
 grammars: [dining, tourism]
-accepts_venues: true
 slots:
   restaurant-food: {topic: restaurant, like: [food], weight: 1.4}
   restaurant-area: {topic: restaurant, like: [meal_area, area]}

@@ -1,4 +1,5 @@
 grammars: [dining]
+accepts_venues: false
 slots:
   food: {topic: restaurant, like: [food], weight: 1.4}
   area: {topic: restaurant, like: [meal_area, area]}
