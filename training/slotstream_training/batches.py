@@ -11,13 +11,13 @@ from torch import Tensor
 
 from slotstream.inference.features import GAP, SPEAKER, Featuriser, Prepared
 from slotstream.inference.memory import UNSET, Heard
-from slotstream.inference.packing import Packed, pack
+from slotstream.inference.packing import Packed, lay_out, pack
 from slotstream.schema import DONTCARE, Schema
 from slotstream.text.tokens import fold
-from slotstream.text.vectors import Floats
 from slotstream_training.dialogues import Dialogue, LabelledTurn
 from slotstream_training.networks.reading import PackedTurns
 from slotstream_training.networks.shape import Domain
+from slotstream_training.networks.tagger import tagging_loss
 from slotstream_training.networks.tracker import TrackerNetwork
 from slotstream_training.tagging import Tagging
 
@@ -44,9 +44,10 @@ class Labels(NamedTuple):
 
 class Batch(NamedTuple):
     turns: PackedTurns
+    # Every word in its context, and the tagger's loss summed over the turns.
+    words: Tensor
+    tagging_loss: Tensor
     labels: Labels
-    # Where the text slots' values stand, for `tagging_loss`.
-    spans: Tensor
     # [S, C], the number of values, and how many dialogues reach each turn.
     closed: Tensor
     values: int
@@ -107,33 +108,26 @@ class Batcher:
         def tensor(array: NDArray[Any]) -> Tensor:
             return torch.from_numpy(array).to(network.descriptions.device)
 
-        def seen(rows: Floats) -> Tensor:
-            return (
-                hide_words(tensor(rows), len(self._slots), self._noise) if network.training else tensor(rows)
-            )
-
-        @torch.no_grad()
-        def tag(rows: Floats) -> Floats:
-            assert network.tagger is not None
-            slots = network.slot_vectors()
-            tags: Floats = network.tagger(network.words(seen(rows), slots), slots).cpu().numpy()
-            return tags
-
-        spans = np.zeros((0, 4), np.int64)
+        layout, slots = lay_out(prepared, self._featuriser), network.slot_vectors()
+        rows = tensor(layout.rows)
+        if network.training:
+            rows = hide_words(rows, len(self._slots), self._noise)
+        # The words are read here, since what the tagger makes of them decides the mentions.
+        words, tagging = network.words(rows, slots), rows.new_zeros(())
         if network.tagger:
+            tags = network.tagger(words, slots)
             phrases = [self._tagging.phrases(dialogue) for dialogue in dialogues]
             prepared, spans = self._tagging.propose(
-                prepared, [phrases[row] for row, _ in order], tag, rng, help_rate
+                prepared, [phrases[row] for row, _ in order], layout, tags.numpy(force=True), rng, help_rate
             )
-        packed = pack(prepared, self._featuriser)
+            tagging = tagging_loss(tags, rows, tensor(spans))
+        packed = pack(prepared, self._featuriser, layout=layout)
         restarts = np.array([network.training and rng.random() < RESTARTS for _ in order])
         numberings = [Numbering(self._ids) for _ in dialogues]
-        arrays = {name: tensor(array) for name, array in packed.arrays.items()} | {
-            "rows": seen(packed.arrays["rows"])
-        }
+        arrays = {name: tensor(array) for name, array in packed.arrays.items()} | {"rows": rows}
         labels = Labels(*map(tensor, self._labels(order, prepared, packed, restarts, numberings)))
         closed = self._closed.to(labels.gold.device)
-        return Batch(PackedTurns(**arrays), labels, tensor(spans), closed, max(map(len, numberings)), counts)
+        return Batch(PackedTurns(**arrays), words, tagging, labels, closed, max(map(len, numberings)), counts)
 
     def _labels(
         self,

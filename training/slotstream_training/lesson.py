@@ -31,19 +31,24 @@ class TrackerLesson:
         return Optimiser(network, self._recipe.weight_decay)
 
     def batches(self, rng: random.Random) -> list[list[Dialogue]]:
-        return in_batches(self._mixture.epoch(rng), self._recipe.batch_turns)
+        # A batch takes as many steps as its longest dialogue has turns, so the long ones go together.
+        dialogues = sorted(self._mixture.epoch(rng), key=lambda d: len(d.turns) * rng.uniform(0.5, 1.5))
+        batches = in_batches(dialogues, self._recipe.batch_turns)
+        rng.shuffle(batches)
+        return batches
 
     def loss(
         self, network: TrackerNetwork, group: list[Dialogue], rng: random.Random, progress: float
     ) -> Tensor:
         batch = self._batcher.batch(group, network, rng, help_rate=1 - progress / FORCING_ENDS)
         forcing = max(self._recipe.forcing, 1 - progress / FORCING_ENDS)
-        return loss(unroll(network, batch, forcing, energy=rng.random() > WITHOUT_ENERGY), batch.labels)
+        outcome = unroll(network, batch, forcing, energy=rng.random() > WITHOUT_ENERGY)
+        return loss(outcome, batch.labels, self._recipe.least_likelihood)
 
     @torch.no_grad()
     def score(self, network: TrackerNetwork) -> DevScore:
         right, losses = [], []
-        for group in in_batches(self._dev, 256):
+        for group in in_batches(sorted(self._dev, key=lambda d: len(d.turns)), 256):
             batch = self._batcher.batch(group, network, random.Random(0))
             outcome = unroll(network, batch)
             right.append(outcome.right.all(-1)[batch.labels.scored])

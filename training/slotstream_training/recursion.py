@@ -6,15 +6,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from slotstream.inference.belief import CLOSED, KEEP, stays
+from slotstream.inference.belief import CLOSED, KEEP, dead_zone
 from slotstream_training.batches import DONTCARE_ID, NO_LABEL, NOTHING_ID, UNSET_ID, Batch, Labels
 from slotstream_training.networks.reading import Reading
 from slotstream_training.networks.sources import History, kept
-from slotstream_training.networks.tagger import tagging_loss
 from slotstream_training.networks.tracker import TrackerNetwork
-
-# A label that no source can reach, or that is plainly wrong, stops pulling at this probability.
-LEAST_LIKELIHOOD = 1e-4
 
 
 class Outcome(NamedTuple):
@@ -29,8 +25,8 @@ class Outcome(NamedTuple):
 def unroll(network: TrackerNetwork, batch: Batch, forcing: float = 0.0, *, energy: bool = True) -> Outcome:
     """`forcing` is the share of turns that start from the gold belief, and not from the network's own."""
     turns, slots = batch.turns, network.slot_vectors()
-    words = network.words(turns.rows, slots)
-    readings = zip(*(part.split(batch.counts) for part in network.reader(turns, words, slots)), strict=True)
+    whole = network.reader(turns, batch.words, slots)
+    readings = zip(*(part.split(batch.counts) for part in whole), strict=True)
     steps = zip(*(part.split(batch.counts) for part in batch.labels), strict=True)
     strength = slots.new_ones(1) if energy else None
 
@@ -57,10 +53,8 @@ def unroll(network: TrackerNetwork, batch: Batch, forcing: float = 0.0, *, energ
         sources, intents, history = network.step(Reading(*reading), summary, held, history, slots, strength)
         mixed = _mix(belief, sources, labels, batch.closed, mentions, copies=network.domain.copies)
         if not network.training:
-            staying = stays(
-                kept(sources, summary, held, network.domain).cpu().numpy(), eligible.cpu().numpy()
-            )
-            mixed = torch.where(torch.from_numpy(staying).to(slots.device)[..., None], belief, mixed)
+            staying = kept(sources, summary, held, network.domain) >= dead_zone(eligible.amax(-1))
+            mixed = torch.where(staying[..., None], belief, mixed)
         belief = mixed
 
         likelihood = (belief.gather(-1, labels.gold) * (labels.gold != NOTHING_ID)).sum(-1)
@@ -69,10 +63,7 @@ def unroll(network: TrackerNetwork, batch: Batch, forcing: float = 0.0, *, energ
         if forcing:
             forced = torch.rand(count, 1, 1, device=slots.device) < forcing
             belief = torch.where(forced, certain(labels.gold[..., 0]), belief)
-    tagging = slots.new_zeros(())
-    if network.tagger:
-        tagging = tagging_loss(network.tagger(words, slots), turns.rows, batch.spans)
-    return Outcome._make([*(torch.cat(parts) for parts in zip(*outcomes, strict=True)), tagging])
+    return Outcome._make([*(torch.cat(parts) for parts in zip(*outcomes, strict=True)), batch.tagging_loss])
 
 
 def _summary(belief: Tensor, labels: Labels, edited: Tensor) -> Tensor:
@@ -94,9 +85,9 @@ def _mix(
     return mixed.scatter_add(-1, targets, torch.cat([listed, mentioned], -1))
 
 
-def loss(outcome: Outcome, labels: Labels) -> Tensor:
+def loss(outcome: Outcome, labels: Labels, least_likelihood: float = 1e-4) -> Tensor:
     """The negative log-likelihood of the states, requests and methods, for the average turn."""
-    total = outcome.tagging_loss - (outcome.likelihood + LEAST_LIKELIHOOD).log().sum()
+    total = outcome.tagging_loss - (outcome.likelihood + least_likelihood).log().sum()
     requestable = labels.requested.shape[1]
     requests = functional.binary_cross_entropy_with_logits(
         outcome.intents[:, :requestable],

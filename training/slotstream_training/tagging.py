@@ -1,21 +1,19 @@
 """Text slots in training: where the labels' values stand in the words, and what the tagger proposes."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from slotstream.inference.features import Featuriser, Prepared, Utterance
-from slotstream.inference.packing import pack
+from slotstream.inference.packing import Layout
 from slotstream.inference.spans import LEAST_SCORE, LONGEST_SPAN, add_spans, with_spans
 from slotstream.schema import DONTCARE
 from slotstream.text.tokens import tokenise
 from slotstream.text.vectors import Floats
 from slotstream_training.dialogues import Dialogue
 
-# From packed rows to the tagger's scores.
-Tag = Callable[[Floats], Floats]
 # A value's words -> the text slots, by their place among such slots, that hold it at some point of a dialogue.
 Phrases = dict[tuple[str, ...], set[int]]
 
@@ -39,7 +37,8 @@ class Tagging:
         self,
         turns: Sequence[Prepared],
         phrases: Sequence[Phrases],
-        tag: Tag,
+        layout: Layout,
+        tags: Floats,
         rng: random.Random,
         help_rate: float,
     ) -> tuple[list[Prepared], NDArray[np.int64]]:
@@ -47,9 +46,8 @@ class Tagging:
 
         A right span that the tagger missed is put in at `help_rate`, so that the tracker can learn meanwhile.
         """
-        packed = pack(turns, self._featuriser)
-        proposed = with_spans(turns, packed.places, tag(packed.arrays["rows"]), self._text_slots)
-        places, right = iter(packed.places), []
+        proposed = with_spans(turns, layout.places, tags, self._text_slots)
+        places, right = iter(layout.places), []
         for turn, wanted in zip(proposed, phrases, strict=True):
             for number, utterance in enumerate(turn.utterances):
                 lane, step = next(places)

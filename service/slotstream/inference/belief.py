@@ -1,14 +1,12 @@
 """The explicit belief: what the tracker graph is told of it, and how the graph's answer changes it."""
 
 from collections.abc import Sequence
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from slotstream.bundle import Manifest
 from slotstream.inference.features import Utterance
 from slotstream.inference.memory import UNSET, Memory
-from slotstream.inference.packing import Arrays
+from slotstream.inference.packing import Arrays, sparse
 from slotstream.schema import DONTCARE
 from slotstream.text.lexicon import Mention
 from slotstream.text.vectors import Floats
@@ -32,9 +30,9 @@ Mentions = list[tuple[Mention, Utterance]]
 _CERTAINLY_UNSET = {UNSET: 1.0}
 
 
-def stays(kept: Floats, eligible: Floats) -> NDArray[np.bool_]:
-    """[B, S], from the part of each slot's sources that leaves its value as it is, and `eligible` [B, S, M]."""
-    return kept >= np.where(eligible.any(-1), DEAD_ZONE, UNMENTIONED_DEAD_ZONE)
+def dead_zone(mentioned: Any) -> Any:
+    """How much of a slot's sources must leave its value as it is. Training passes a tensor."""
+    return UNMENTIONED_DEAD_ZONE + (DEAD_ZONE - UNMENTIONED_DEAD_ZONE) * mentioned
 
 
 def tempered(values: dict[str, float], temperature: float) -> dict[str, float]:
@@ -81,30 +79,25 @@ class BeliefUpdater:
                         if mention.value in values and mention.slots >> slot & 1:
                             held[(first + slot) * most + column] = values[mention.value]
             for offset, names in enumerate((memory.edited, *memory.heard), start=EDITED):
-                summary |= {(first + index[name]) * SUMMARY + offset: 1 for name in names if name in index}
+                for name in names:
+                    if name in index:
+                        summary[(first + index[name]) * SUMMARY + offset] = 1
 
-        arrays: Arrays = {}
-        for name, width, entries in ("summary", SUMMARY, summary), ("held", most, held):
-            arrays[name] = np.zeros((len(memories), count, width), np.float32)
-            arrays[name].put(list(entries), list(entries.values()))
-        return arrays
+        return {
+            "summary": sparse((len(memories), count, SUMMARY), summary.items()),
+            "held": sparse((len(memories), count, most), held.items()),
+        }
 
     def apply(
-        self,
-        memories: Sequence[Memory],
-        mentions: list[Mentions],
-        sources: Floats,
-        staying: NDArray[np.bool_],
-    ) -> list[tuple[Beliefs, dict[str, str]]]:
-        """Each turn's new beliefs and source words, given the probabilities [B, S, columns] of the sources."""
-        results = [(memory.belief, memory.sources) for memory in memories]
-        turns, slots = (~staying).nonzero()
-        for number, slot, row in zip(
-            turns.tolist(), slots.tolist(), sources[turns, slots].tolist(), strict=True
-        ):
-            name, memory = self._slots[slot], memories[number]
-            values, quotes = self._mix(slot, row, memory, mentions[number])
-            belief, words = results[number]
+        self, memory: Memory, mentions: Mentions, sources: Floats, kept: list[float]
+    ) -> tuple[Beliefs, dict[str, str]]:
+        """The new beliefs and source words, from the sources' probabilities [S, columns] and what they keep."""
+        belief, words = memory.belief, memory.sources
+        for slot in [slot for slot, share in enumerate(kept) if share < DEAD_ZONE]:
+            if kept[slot] >= dead_zone(any(mention.slots >> slot & 1 for mention, _ in mentions)):
+                continue
+            name = self._slots[slot]
+            values, quotes = self._mix(slot, sources[slot].tolist(), memory, mentions)
             belief, words = belief | {name: values}, words.copy()
             best = next(iter(values))
             if best != next(iter(memory.belief.get(name, _CERTAINLY_UNSET))) or best in quotes:
@@ -114,8 +107,7 @@ class BeliefUpdater:
                 words[name] = utterance.match.tokens.quote(mention.start, mention.end)[:LONGEST_QUOTE]
             if values.keys() == {UNSET}:
                 del belief[name]
-            results[number] = belief, words
-        return results
+        return belief, words
 
     def _own(self, memory: Memory, slot: str) -> dict[str, float]:
         return tempered(memory.belief.get(slot, _CERTAINLY_UNSET), 1 / self._temperature)
@@ -126,7 +118,7 @@ class BeliefUpdater:
         name = self._slots[slot]
         mixed: dict[str, float] = {}
         quotes = {}
-        for share, column in sorted((share, c) for c, share in enumerate(row) if share > LEAST_SOURCE):
+        for share, column in sorted([(share, c) for c, share in enumerate(row) if share > LEAST_SOURCE]):
             if column >= self._mentioned:
                 mention, utterance = mentions[column - self._mentioned]
                 quotes[mention.value] = mention, utterance

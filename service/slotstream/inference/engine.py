@@ -1,6 +1,5 @@
 """Maps a batch of (memory, turn) to new memories. It does no I/O, and any thread may call it."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import cycle, islice
 from types import MappingProxyType
@@ -11,10 +10,10 @@ import numpy as np
 
 from slotstream.bundle import Bundle
 from slotstream.errors import Unsupported
-from slotstream.inference.belief import BeliefUpdater, stays
+from slotstream.inference.belief import BeliefUpdater
 from slotstream.inference.features import MAX_HYPOTHESES, MAX_WORDS, Featuriser, Prepared
 from slotstream.inference.memory import Memory
-from slotstream.inference.packing import Arrays, bucket, pack
+from slotstream.inference.packing import bucket, lay_out, pack
 from slotstream.inference.runtime import Device, PrefixCache, Runtime
 from slotstream.inference.spans import with_spans
 from slotstream.inference.values import AddedValues, check_values, checked_value, extend
@@ -46,8 +45,7 @@ class Engine:
         """`added` is the operator's slot -> value -> synonyms. `energy=False` leaves out the energy loop."""
         self.bundle = bundle
         self._capabilities = bundle.manifest.capabilities
-        if added and not self._capabilities.new_values:
-            raise Unsupported(f"the model {bundle.name!r} cannot take new values")
+        self._check_extensible(bool(added))
         self.schema = extend(bundle.schema, added) if added else bundle.schema
         self._fingerprint = bundle.fingerprint
         self._runtime = Runtime(bundle, device)
@@ -56,7 +54,9 @@ class Engine:
         self._updater = BeliefUpdater(list(self.schema.slots), bundle.manifest)
         self._text_slots = self.schema.of_type("text")
         self._energy = np.array([energy], np.float32)
-        self._blank = bytes(2 * sum(math.prod(shape) for shape in bundle.manifest.state.values()))
+        # One session's recurrent tensors, end to end.
+        self._state = np.dtype([(name, np.float16, shape) for name, shape in bundle.manifest.state.items()])
+        self._blank = bytes(self._state.itemsize)
 
     def warm_up(self) -> None:
         """A GPU loads kernels and grows its memory pool at the first sight of a size, so it sees each."""
@@ -73,6 +73,8 @@ class Engine:
         return self._featuriser.prepare(turn, values if self._capabilities.new_values else _NO_VALUES)
 
     def step(self, batch: Sequence[tuple[Memory, Prepared]]) -> list[Memory]:
+        if len(batch) == 1:
+            return self._run([batch[0][0]], [batch[0][1]])
         # A run is padded to its widest and longest turn, so unlike turns run apart.
         alike: dict[tuple[int, int], list[int]] = {}
         for index, (_, turn) in enumerate(batch):
@@ -143,9 +145,12 @@ class Engine:
         )
 
     def check_values(self, values: ExtraValues) -> None:
-        if any(values.values()) and not self._capabilities.new_values:
-            raise Unsupported(f"the model {self.bundle.name!r} cannot take new values")
+        self._check_extensible(any(values.values()))
         check_values(self.schema, values)
+
+    def _check_extensible(self, needed: bool) -> None:
+        if needed and not self._capabilities.new_values:
+            raise Unsupported(f"the model {self.bundle.name!r} cannot take new values")
 
     def _own(self, memory: Memory) -> Memory:
         if memory.fingerprint == self._fingerprint and len(memory.recurrent) == len(self._blank):
@@ -157,49 +162,41 @@ class Engine:
     ) -> list[Memory]:
         """`known` is the encoder's output for each utterance, where the caller has it."""
         wanted, rounded = len(turns), bucket if self._runtime.accelerated else int
-        filler = rounded(wanted) - wanted
-        memories, turns = [*memories, *[memories[0]] * filler], [*turns, *[turns[0]] * filler]
-        packed = pack(turns, self._featuriser, rounded)
-        rows = packed.arrays["rows"]
-        encoded = packed.lay_out(known) if known else self._runtime.encode_whole(rows)
+        memories = [self._own(memory) for memory in memories]
+        if filler := rounded(wanted) - wanted:
+            memories, turns = [*memories, *[memories[0]] * filler], [*turns, *[turns[0]] * filler]
+        layout = lay_out(turns, self._featuriser, rounded)
+        encoded = layout.alike(known) if known else self._runtime.encode_whole(layout.rows)
         if self._text_slots:
-            turns = with_spans(turns, packed.places, self._runtime.tag(rows, encoded), self._text_slots)
-            packed = pack(turns, self._featuriser, rounded)
-        memories, count, shapes = [self._own(m) for m in memories], len(memories), self.bundle.manifest.state
-        arrays: Arrays = packed.arrays | {"encoded": encoded, "energy": self._energy}
-        arrays |= self._updater.describe(memories, packed.mentions, arrays["kinds"].shape[1])
-        stored = np.frombuffer(b"".join([m.recurrent for m in memories]), np.float16).reshape(count, -1)
-        start = 0
-        for name, shape in shapes.items():
-            arrays[name] = stored[:, start : (start := start + math.prod(shape))].reshape(count, *shape)
+            turns = with_spans(
+                turns, layout.places, self._runtime.tag(layout.rows, encoded), self._text_slots
+            )
+        arrays, _, mentions = pack(turns, self._featuriser, rounded, layout)
+        arrays |= self._updater.describe(memories, mentions, arrays["kinds"].shape[1])
+        stored = np.frombuffer(b"".join([memory.recurrent for memory in memories]), self._state)
+        arrays |= {name: stored[name] for name in self.bundle.manifest.state}
 
-        outputs = self._runtime.track(arrays)
+        outputs = self._runtime.track(arrays | {"encoded": encoded, "energy": self._energy})
 
-        recurrent = np.concatenate([outputs[f"next_{name}"].reshape(count, -1) for name in shapes], axis=1)
-        staying = stays(outputs["kept"], arrays["eligible"])
-        beliefs = self._updater.apply(memories, packed.mentions, outputs["sources"], staying)
+        states = [outputs[f"next_{name}"] for name in self.bundle.manifest.state]
+        sources, kept, intents = outputs["sources"], outputs["kept"].tolist(), outputs["intents"].tolist()
         heard, requestable, methods = self._featuriser.heard, self.schema.requestable, self.schema.methods
         return [
             Memory(
                 self._fingerprint,
-                state.tobytes(),
-                belief,
-                sources,
-                heard(memory.heard, turn),
-                _likeliest(requestable, intents),
-                _likeliest(methods, intents[len(requestable) :]),
+                b"".join([state[at].tobytes() for state in states]),
+                *self._updater.apply(memories[at], mentions[at], sources[at], kept[at]),
+                heard(memories[at].heard, turns[at]),
+                _likeliest(requestable, intents[at]),
+                _likeliest(methods, intents[at][len(requestable) :]),
             )
-            for memory, turn, state, (belief, sources), intents in zip(
-                memories, turns, recurrent, beliefs, outputs["intents"].tolist(), strict=True
-            )
-        ][:wanted]
+            for at in range(wanted)
+        ]
 
 
 def _likeliest(names: Sequence[str], probabilities: list[float]) -> dict[str, float]:
-    ranked = sorted(
-        ((p, name) for name, p in zip(names, probabilities, strict=False) if p > 0.005), reverse=True
-    )
-    return {name: round(probability, 4) for probability, name in ranked}
+    likely = [(p, name) for name, p in zip(names, probabilities, strict=False) if p > 0.005]
+    return {name: round(p, 4) for p, name in sorted(likely, reverse=True)} if likely else {}
 
 
 class Draft:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ MAX_TURN_WORDS = 4000
 # Punctuation comes last and the word encoder ignores it, so a final that only adds some is not encoded again.
 SPEAKER, GAP, MARKS = -4, -3, -2
 _LEAST_CONFIDENCE = 1e-5
+_LONGEST_KEPT_PROMPT = 400
 
 
 class Utterance(NamedTuple):
@@ -61,7 +63,7 @@ def word_class(word: str) -> str:
 
 
 def system_text(turn: Turn) -> str:
-    acts = (" ".join(filter(None, act)) for act in turn.system_acts)
+    acts = [" ".join(filter(None, act)) for act in turn.system_acts]
     return ". ".join([*acts, turn.system])
 
 
@@ -93,16 +95,17 @@ class Featuriser:
         # Rows are joined as bytes, which is several times quicker than stacking arrays.
         self._word = lru_cache(maxsize=16384)(self._word_bytes)
         self._cues = lru_cache(maxsize=4096)(self._cue_bytes)
+        # Every partial of a streamed turn brings the same prompt, and bots reuse theirs.
+        self._kept_prompt = lru_cache(maxsize=128)(self._prompt)
         self.slots_in = lru_cache(maxsize=1024)(self._slots_in)
 
     def prepare(self, turn: Turn, values: ExtraValues) -> Prepared:
         if len(turn.user) > MAX_HYPOTHESES:
             raise TooLarge(f"`user` has {len(turn.user)} hypotheses; send at most {MAX_HYPOTHESES}")
         added = self.matcher.added(values) if values else None
-        system = self._match("system", system_text(turn), added, turn.occasion)
-        # When the bot says a bare number it counts things; it does not name an hour.
-        mentions = [m for m in system.mentions if not _bare_hour(m, system)]
-        utterances = [self._utterance(system._replace(mentions=mentions), speaker=0, doubt=0.0)]
+        said = system_text(turn)
+        prompt = self._kept_prompt if len(said) <= _LONGEST_KEPT_PROMPT else self._prompt
+        utterances = [prompt(said, added, turn.occasion)]
         if len(turn.user) <= 1:
             match = self._match("user", turn.user[0].text if turn.user else "", added, turn.occasion)
             return Prepared([*utterances, self._utterance(match, speaker=1, doubt=0.0)])
@@ -131,6 +134,12 @@ class Featuriser:
             return system, before[1] | user
         return before
 
+    def _prompt(self, text: str, added: Lexicon | None, occasion: Occasion | None) -> Utterance:
+        match = self._match("system", text, added, occasion)
+        # When the bot says a bare number it counts things; it does not name an hour.
+        mentions = [m for m in match.mentions if not _bare_hour(m, match)]
+        return self._utterance(match._replace(mentions=mentions), speaker=0, doubt=0.0)
+
     def _last_mentions(self, match: Match) -> dict[str, str]:
         mentions = (m for m in match.mentions if not _bare_hour(m, match))
         return {self.slots[slot]: m.value for m in mentions for slot in self.slots_in(m.slots)}
@@ -153,13 +162,14 @@ class Featuriser:
         for start, end, _, slots, _ in match.mentions + match.names:
             for at in range(start, end):
                 flags[at] |= slots
-        parts, word_bytes, cue_bytes = [self.gap.tobytes()], self._word, self._cues
-        for word, flag, mark in zip(match.words, flags, match.tokens.marks, strict=True):
-            parts += word_bytes(word), cue_bytes(flag, speaker, mark)
+        parts = [self.gap.tobytes()] * (1 + 2 * len(flags))
+        parts[1::2] = map(self._word, match.words)
+        parts[2::2] = map(self._cues, flags, repeat(speaker), match.tokens.marks)
         return Utterance(match, np.frombuffer(b"".join(parts), np.float32).reshape(-1, self.width), doubt)
 
     def _word_bytes(self, word: str) -> bytes:
-        word = word_class(word)
+        # A model that classifies times and numbers, and cannot point at them, has them in its vocabulary.
+        word = word if word in self._ids else word_class(word)
         return np.float32(self._ids.get(word, 0)).tobytes() + self._vectors.mean(word.strip("<>")).tobytes()
 
     def _cue_bytes(self, flags: int, speaker: int, mark: int) -> bytes:

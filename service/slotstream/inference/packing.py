@@ -4,19 +4,32 @@ Utterances lie end to end in a few rows of equal length, each behind a gap that 
 time goes on padding, and no graph needs sequence lengths.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from slotstream.inference.features import Featuriser, Prepared, Utterance
+from slotstream.inference.features import GAP, Featuriser, Prepared, Utterance
 from slotstream.text.lexicon import Mention
 from slotstream.text.vectors import Floats
 
 Arrays = dict[str, NDArray[Any]]
 # The score of something that is not there.
 ABSENT = -1e4
+# May raise a size, so that shapes repeat.
+Rounding = Callable[[int], int]
+
+
+class Layout(NamedTuple):
+    # [steps, lanes, width], and the lane and first step of every utterance.
+    rows: Floats
+    places: list[tuple[int, int]]
+
+    def alike(self, pieces: Sequence[Floats]) -> Floats:
+        """Arrays with a row for each of the utterances' rows, placed as those are."""
+        return _fill(np.zeros((*self.rows.shape[:2], pieces[0].shape[1]), np.float32), self.places, pieces)
 
 
 class Packed(NamedTuple):
@@ -25,20 +38,11 @@ class Packed(NamedTuple):
     #   words [B, U, L], doubts [B, U - 1]
     #   spans [B, M, 2], kinds [B, M], mention_doubts [B, M, 1], eligible [B, S, M]
     arrays: Arrays
-    # The lane and first step of every utterance.
     places: list[tuple[int, int]]
     mentions: list[list[tuple[Mention, Utterance]]]
 
-    def lay_out(self, pieces: Sequence[Floats]) -> Floats:
-        """Arrays with a row for each of the utterances' rows, placed as those are."""
-        return _lay_out(self.arrays["rows"].shape[:2], self.places, pieces, np.zeros_like(pieces[0][0]))
 
-
-def _lay_out(
-    shape: tuple[int, ...], places: list[tuple[int, int]], pieces: Sequence[Floats], filler: Floats
-) -> Floats:
-    laid = np.empty((*shape, len(filler)), np.float32)
-    laid[:] = filler
+def _fill(laid: Floats, places: list[tuple[int, int]], pieces: Sequence[Floats]) -> Floats:
     for (lane, step), piece in zip(places, pieces, strict=True):
         laid[step : step + len(piece), lane] = piece
     return laid
@@ -69,49 +73,65 @@ def bucket(size: int) -> int:
     return -(-size // grain) * grain
 
 
-def pack(turns: Sequence[Prepared], featuriser: Featuriser, rounded: Callable[[int], int] = int) -> Packed:
-    """`rounded` may raise each size, so that shapes repeat."""
+def lay_out(turns: Sequence[Prepared], featuriser: Featuriser, rounded: Rounding = int) -> Layout:
     pieces = [utterance.rows for turn in turns for utterance in turn.utterances]
-    lengths = [len(piece) for piece in pieces]
-    steps = rounded(max(lengths))
+    lengths = list(map(len, pieces))
+    longest, total = max(lengths), sum(lengths)
+    # A second lane costs the LSTMs about as much as a third more steps.
+    steps = rounded(total if 3 * total <= 4 * longest else longest)
     places, lanes = _place(lengths, steps)
-    mentions = [[(m, u) for u in turn.utterances for m in u.match.mentions] for turn in turns]
-    count, slots, lanes = len(turns), len(featuriser.slots), rounded(lanes)
-    widest, most = rounded(max(len(turn.utterances) for turn in turns)), rounded(max(1, *map(len, mentions)))
+    rows = np.zeros((steps, rounded(lanes), featuriser.width), np.float32)
+    rows[..., GAP] = 1
+    return Layout(_fill(rows, places, pieces), places)
 
-    extents: list[int] = []
-    found: list[int] = []
-    doubts, mention_doubts, eligible = [], [], []
+
+def pack(
+    turns: Sequence[Prepared], featuriser: Featuriser, rounded: Rounding = int, layout: Layout | None = None
+) -> Packed:
+    """`layout` is these turns' own, where the caller has it."""
+    rows, places = layout or lay_out(turns, featuriser, rounded)
+    mentions = [[(m, u) for u in turn.utterances for m in u.match.mentions] for turn in turns]
+    count, slots, lanes, length = len(turns), len(featuriser.slots), rows.shape[1], max(len(rows) - 1, 1)
+    widest, most = rounded(max([len(t.utterances) for t in turns])), rounded(max(1, *map(len, mentions)))
+
+    # Padding points at row 0, which is always a gap.
+    words = np.zeros((count, widest, length), np.int64)
+    spans: list[int] = []
+    kinds, doubts, mention_doubts, eligible = [], [], [], []
     next_place = iter(places).__next__
     for number, turn in enumerate(turns):
         column = 0
-        for match, rows, doubt in turn.utterances:
+        for at, (match, _, doubt) in enumerate(turn.utterances):
             lane, step = next_place()
-            first = (step + 1) * lanes + lane
-            extents += first, len(rows) - 1
-            doubts.append(doubt)
+            first, said = (step + 1) * lanes + lane, len(match.words)
+            words[number, at, :said] = np.arange(first, first + said * lanes, lanes)
             for start, end, _, bits, kind in match.mentions:
-                found += first + start * lanes, first + (end - 1) * lanes, kind
+                spans += first + start * lanes, first + (end - 1) * lanes
+                kinds.append(kind)
                 mention_doubts.append(doubt)
                 eligible += [(number * slots + slot) * most + column for slot in featuriser.slots_in(bits)]
                 column += 1
-        extents += [0, 0] * (widest - len(turn.utterances))
-        doubts += [ABSENT] * (widest - len(turn.utterances))
-        found += [0, 0, 0] * (most - column)
+        doubts += [u.doubt for u in turn.utterances[1:]] + [ABSENT] * (widest - len(turn.utterances))
+        spans += [0, 0] * (most - column)
+        kinds += [0] * (most - column)
         mention_doubts += [0.0] * (most - column)
 
-    extent = np.array(extents, np.int64).reshape(count, widest, 2)
-    mention = np.array(found, np.int64).reshape(count, most, 3)
-    offsets = np.arange(max(steps - 1, 1))
     arrays: Arrays = {
-        "rows": _lay_out((steps, lanes), places, pieces, featuriser.gap),
-        # Padding points at row 0, which is always a gap.
-        "words": (extent[..., :1] + offsets * lanes) * (offsets < extent[..., 1:]),
-        "doubts": np.array(doubts, np.float32).reshape(count, widest)[:, 1:].copy(),
-        "spans": mention[..., :2].copy(),
-        "kinds": mention[..., 2].copy(),
+        "rows": rows,
+        "words": words,
+        "doubts": np.array(doubts, np.float32).reshape(count, widest - 1),
+        "spans": np.array(spans, np.int64).reshape(count, most, 2),
+        "kinds": np.array(kinds, np.int64).reshape(count, most),
         "mention_doubts": np.array(mention_doubts, np.float32).reshape(count, most, 1),
-        "eligible": np.zeros((count, slots, most), np.float32),
+        "eligible": sparse((count, slots, most), zip(eligible, repeat(1.0))),
     }
-    arrays["eligible"].put(eligible, 1)
     return Packed(arrays, places, mentions)
+
+
+def sparse(shape: tuple[int, ...], entries: Iterable[tuple[int, float]]) -> Floats:
+    """Zeros, but for some values by their flat positions. For a few, this is quicker than NumPy's indexing."""
+    array = np.zeros(shape, np.float32)
+    flat = array.ravel().data
+    for at, value in entries:
+        flat[at] = value  # type: ignore[call-overload]
+    return array

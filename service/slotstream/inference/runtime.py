@@ -34,8 +34,6 @@ def open_session(path: Path, *, cuda: bool) -> Any:
     # The graphs are too small to gain from threads, and idle ones spin. More cores are for more workers.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    # Memory plans are kept for each input shape, and shapes hardly repeat.
-    options.enable_mem_pattern = False
     # The system's allocator is a little quicker, and gives back what a large batch took.
     options.enable_cpu_mem_arena = False
     if not cuda:
@@ -145,9 +143,12 @@ class PrefixCache:
         self._carries = [(0, runtime.fresh_carry(1))]
 
     def encode(self, rows: Floats) -> Floats:
+        if rows is self._rows:
+            return self._encoded
         shared = min(len(rows), len(self._rows))
-        if shared and (changed := (rows[:shared, :MARKS] != self._rows[:shared, :MARKS]).any(1)).any():
-            shared = int(changed.argmax())
+        old, new = self._rows[:shared, :MARKS], rows[:shared, :MARKS]
+        if old.tobytes() != new.tobytes():
+            shared = int((old != new).any(1).argmax())
         if shared == len(rows):
             return self._encoded[:shared]
         while self._carries[-1][0] > shared:

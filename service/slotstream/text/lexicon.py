@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
 from slotstream.text.language import Language
@@ -88,8 +89,8 @@ class Lexicon:
         mentions, probe, pronouns = [], self._probe, self._language.pronouns
         if not pronouns.keys().isdisjoint(words):
             words = [pronouns.get(word, word) for word in words]
-        for start, key in enumerate(words):
-            end = start + 1
+        for start in compress(count(), map(probe, words)):
+            key, end = words[start], start + 1
             while found := probe(key):
                 hits, may_grow = found
                 mentions += [Mention(start, end, *hit) for hit in hits]

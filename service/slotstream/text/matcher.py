@@ -121,7 +121,7 @@ class Matcher:
 
     def _mended(self, words: list[str], added: Lexicon | None) -> tuple[list[str], int]:
         real, common, listed, unknown = self._real_words, self._common, self._lexicon.words, 0
-        if real is None:
+        if real is None or common.keys() >= set(words):
             return words, 0
         words = words.copy()
         for at, word in enumerate(words):

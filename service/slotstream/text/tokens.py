@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from itertools import islice, pairwise
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple
 
 from slotstream.text.dates import DateFinder, Said
@@ -46,16 +46,16 @@ class Tokens(NamedTuple):
     marks: list[int]
     # Where each word starts among the text's raw tokens, and then their number. A time spans several.
     origins: Sequence[int]
+    # Where raw token i starts is at 3 * i, and where it ends at 3 * i + 1.
+    edges: Sequence[int]
     dates: Sequence[Said] = ()
 
     def offsets(self) -> list[tuple[int, int]]:
-        """Where each word lies in `text`. Seldom wanted, so found only on demand."""
-        raw = list(_TOKEN.finditer(self.text))
-        return [(raw[first].start(), raw[after - 1].end(1)) for first, after in pairwise(self.origins)]
+        """Where each word lies in `text`."""
+        return [(self.edges[3 * first], self.edges[3 * after - 2]) for first, after in pairwise(self.origins)]
 
     def span(self, start: int, end: int) -> tuple[int, int]:
-        raw = list(islice(_TOKEN.finditer(self.text), self.origins[start], self.origins[end]))
-        return raw[0].start(), raw[-1].end(1)
+        return self.edges[3 * self.origins[start]], self.edges[3 * self.origins[end] - 2]
 
     def quote(self, start: int, end: int) -> str:
         return self.text[slice(*self.span(start, end))]
@@ -69,25 +69,28 @@ def _normalise(raw: str, mark: str, language: Language) -> tuple[str, int, bool]
     return language.spellings.get(word, word), pause, starts_quantity(word, language)
 
 
-def _gaps(text: str) -> list[str]:
-    return [text[one.end(1) : other.start()] for one, other in pairwise(_TOKEN.finditer(text))]
+def _gaps(parts: list[str]) -> list[str]:
+    return [mark + gap for mark, gap in zip(parts[2:-3:3], parts[3:-3:3], strict=True)]
 
 
 def tokenise(text: str, language: Language, finder: DateFinder | None = None) -> Tokens:
     """Offsets refer to the returned `text`, which is the given one in Unicode form NFKC."""
     text = unicodedata.normalize("NFKC", text)
-    raw = [_normalise(word[:LONGEST_WORD], mark, language) for word, mark in _TOKEN.findall(text)]
-    if not raw:
-        return Tokens(text, [], [], range(1))
+    # What lies before a token, the token, its punctuation, and so on.
+    parts = _TOKEN.split(text)
+    if len(parts) == 1:
+        return Tokens(text, [], [], range(1), ())
+    edges = list(accumulate(map(len, parts)))
+    raw = map(_normalise, [word[:LONGEST_WORD] for word in parts[1::3]], parts[2::3], repeat(language))
     words, marks, quantities = map(list, zip(*raw, strict=True))
-    dates, breaks = (finder.find(words, partial(_gaps, text)), marks.copy()) if finder else ([], marks)
+    dates, breaks = (finder.find(words, partial(_gaps, parts)), marks.copy()) if finder else ([], marks)
     for start, end, _, numbered in dates:
         # No number or time is read inside a date or across its edge: "March 3 10 am" is not at 3:10.
         if numbered:
             quantities[start:end] = [False] * (end - start)
             breaks[max(start - 1, 0)] = PAUSE
     if not any(quantities):
-        return Tokens(text, words, marks, range(len(words) + 1), dates)
+        return Tokens(text, words, marks, range(len(words) + 1), edges, dates)
 
     scanner, merged, origins = Scanner(words, breaks, language), [], [0]
     while (at := origins[-1]) < len(words):
@@ -98,4 +101,4 @@ def tokenise(text: str, language: Language, finder: DateFinder | None = None) ->
         said._replace(start=bisect_right(origins, said.start) - 1, end=bisect_left(origins, said.end))
         for said in dates
     ]
-    return Tokens(text, merged, [marks[end - 1] for end in origins[1:]], origins, dates)
+    return Tokens(text, merged, [marks[end - 1] for end in origins[1:]], origins, edges, dates)
