@@ -1,5 +1,6 @@
 """What every shipped model must do, whatever it scores."""
 
+import random
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,15 @@ def test_idle_turns_leave_the_belief_exactly_as_it_is(engine):
     memory = after(engine, Memory(), "i want a thai restaurant in the north")
     assert memory.state() == {food: "thai", area: "north"}
     assert after(engine, memory, *IDLE * 100).belief == memory.belief
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_saying_the_same_again_and_again_changes_nothing(engine, seed):
+    food, area = SLOTS[engine.bundle.name]
+    memory = after(engine, Memory(), "i want a thai restaurant in the north")
+    for text in random.Random(seed).choices(["i want thai food", "in the north"], k=60):
+        memory = after(engine, memory, text)
+        assert memory.state() == {food: "thai", area: "north"}
 
 
 def test_what_the_backend_clears_or_sets_holds_until_the_user_changes_it(engine):
