@@ -46,6 +46,11 @@ def test_an_unknown_name_lists_the_shipped_ones():
         open_bundle("bistro")
 
 
+def test_a_folder_of_something_else_is_not_called_damaged(tmp_path):
+    with pytest.raises(BundleError, match="is not a bundle"):
+        open_bundle(tmp_path)
+
+
 def test_a_bundle_given_as_the_models_folder_is_explained(folder):
     with pytest.raises(BundleError, match="folder that holds it"):
         find_bundles(folder)

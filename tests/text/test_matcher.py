@@ -1,8 +1,12 @@
+import random
+from string import ascii_lowercase
+
 import pytest
 
 from slotstream.schema import Schema, Slot
 from slotstream.text.lexicon import Kind
 from slotstream.text.matcher import Matcher
+from slotstream.text.spelling import Speller
 
 FOODS = ("european", "modern european", "north african", "south indian", "indian", "italian", "seafood")
 SCHEMA = Schema(
@@ -78,7 +82,10 @@ def test_slot_names_are_found_apart_from_values():
     ("language", "value", "text"),
     [
         ("de", "türkisch", "ein Türkisches Lokal"),
+        ("de", "britische", "ein britisches Lokal"),
+        ("de", "britische", "essen wir britisch"),
         ("it", "turco", "cucina turca"),
+        ("it", "indiano", "preferisco l'indiano"),
         ("it", "turco", "piatti turchi"),
     ],
 )
@@ -88,3 +95,26 @@ def test_inflections_follow_the_language(language, value, text):
     assert (
         Matcher(schema.model_copy(update={"language": "en"})).match(text.replace("es", "em")).mentions == []
     )
+
+
+def test_any_one_slip_is_mended_among_very_many_words():
+    rng = random.Random(0)
+    words = ["".join(rng.choices(ascii_lowercase, k=rng.randint(6, 12))) for _ in range(8000)]
+    speller = Speller(words)
+    for word in words[:60]:
+        for at in range(1, len(word) - 1):
+            head, letter, following, tail = word[:at], word[at], word[at + 1], word[at + 2 :]
+            for middle in following, following + letter, "ß" + following, letter + "ß" + following:
+                typo = head + middle + tail
+                assert speller.nearest(typo) == (int(typo != word), word)
+
+
+def test_an_inflection_is_not_mended_into_another_value():
+    slots = {"food": Slot(values=("basca",)), "price": Slot(values=("basso",))}
+    match = Matcher(Schema(slots=slots, language="it"), real_words=set()).match("fascia bassa")
+    assert [mention.value for mention in match.mentions] == ["basso"]
+
+
+def test_an_article_is_no_elision_before_a_short_value():
+    matcher = Matcher(Schema(slots={"zone": Slot(values=("A", "est"))}, language="it"))
+    assert [mention.value for mention in matcher.match("la casa della zona nell'est").mentions] == ["est"]

@@ -15,6 +15,8 @@ class Language:
     suffixes: tuple[str, ...] = ()
     # What the value itself may have in the suffix's place: "italiana" for "italiano".
     endings: tuple[str, ...] = ("",)
+    # Words that lose their vowel and join the next: "nell'est".
+    elisions: tuple[str, ...] = ()
     spellings: dict[str, str] = field(default_factory=dict)
     # Number words that are also pronouns or articles, and so stay words when alone.
     pronouns: dict[str, str] = field(default_factory=dict)
@@ -98,8 +100,19 @@ ENGLISH = Language(
     | dict.fromkeys(_phrases("this afternoon, this evening, that afternoon, that evening, that night"), 12),
     calendar=_ENGLISH_CALENDAR,
 )
-GERMAN = Language("de", ampersand="und", suffixes=("e", "es", "en", "er", "em", "s", "ere", "eres", "eren"))
-ITALIAN = Language("it", ampersand="e", suffixes=("a", "e", "i", "o", "he", "hi"), endings=("o", "a", "e"))
+GERMAN = Language(
+    "de",
+    ampersand="und",
+    suffixes=("e", "es", "en", "er", "em", "s", "ere", "eres", "eren", "ste", "sten", ""),
+    endings=("", "e", "es"),
+)
+ITALIAN = Language(
+    "it",
+    ampersand="e",
+    suffixes=("a", "e", "i", "o", "he", "hi"),
+    endings=("o", "a", "e"),
+    elisions=("all", "dall", "dell", "nell", "sull", "quell", "l"),
+)
 
 
 def language_for(code: str) -> Language:

@@ -12,6 +12,8 @@ from slotstream.text.spelling import Speller
 from slotstream.text.tokens import tokenise
 
 _SHORTEST_STEM = 4
+# Or "la" would mention a zone called A.
+_SHORTEST_ELIDED = 3
 
 
 class Kind(IntEnum):
@@ -113,6 +115,10 @@ class Lexicon:
             stems = (key.removesuffix(suffix) for suffix in self._language.suffixes if key.endswith(suffix))
             forms = (stem + ending for stem in stems for ending in self._language.endings)
             form = next((form for form in forms if len(form) >= _SHORTEST_STEM and form in self._hits), "")
+            bare = (key.removeprefix(elision) for elision in self._language.elisions)
+            form = form or next(
+                (word for word in bare if len(word) >= _SHORTEST_ELIDED and word in self._hits), ""
+            )
             hits = tuple((value, slots, Kind.INFLECTED) for value, slots, _ in self._hits.get(form, ()))
         after = bisect_right(self._keys, key)
         may_grow = after < len(self._keys) and self._keys[after].startswith(key)

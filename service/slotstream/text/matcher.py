@@ -141,7 +141,13 @@ class Matcher:
 
     def _nearest(self, word: str) -> tuple[int, str] | None:
         options = [self._lexicon.speller.nearest(word), self._speller.nearest(word)]
-        return min(filter(None, options), key=lambda option: option[0], default=None)
+        best = min(filter(None, options), key=lambda option: option[0], default=None)
+        # One value's inflection is not a slip for another: "bassa" is "basso", and not "basca".
+        inflected = self._values_of(word)
+        return (0, word) if best and inflected and inflected.isdisjoint(self._values_of(best[1])) else best
+
+    def _values_of(self, word: str) -> set[str]:
+        return {mention.value for mention in self._lexicon.find([word], [0]) if mention.value}
 
     def _read_quantity(self, word: str) -> tuple[Hit, ...]:
         hits: list[Hit] = []
