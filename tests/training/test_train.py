@@ -90,3 +90,12 @@ def test_a_folder_that_is_no_bundle_is_not_written_into(tmp_path):
 def test_a_language_without_a_grammar_needs_dialogues(tmp_path):
     with pytest.raises(SystemExit, match=r"'de'.*train\.jsonl"):
         main(["train", str(write_own(tmp_path / "data", SCHEMA)), "--out", str(tmp_path / "out")])
+
+
+@pytest.mark.parametrize("content", [None, b"", b"words", b"PK\x03\x04 cut short"])
+def test_a_file_that_is_no_table_of_vectors_is_named(tmp_path, content):
+    data, table = write_own(tmp_path / "data", SCHEMA, train=orders(2, 0)), tmp_path / "mine.npz"
+    if content is not None:
+        table.write_bytes(content)
+    with pytest.raises(SystemExit, match=r"mine\.npz is no table"):
+        main(["train", str(data), "--out", str(tmp_path / "out"), "--vectors", str(table)])

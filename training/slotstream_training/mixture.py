@@ -39,11 +39,7 @@ class Mixture:
         schema = with_seen_values(schema, real)
         self._swapper = Swapper(schema)
         self._synthesiser = Synthesiser(schema, recipe.phrasebook) if has_grammar(schema.language) else None
-        known = {name: slot.values for name, slot in schema.slots.items()}
-        self._renamer = Renamer(
-            schema,
-            self._synthesiser.any_text if self._synthesiser else lambda slot, rng: rng.choice(known[slot]),
-        )
+        self._renamer = Renamer(schema, self._synthesiser)
         # What the recogniser made of each sentence, every time that somebody said it.
         self._hearings: dict[str | None, list[tuple[Hypothesis, ...]]] = {}
         for labelled in (turn for dialogue in real for turn in dialogue.turns if turn.transcript):

@@ -1,10 +1,10 @@
 """Recipes: the same network, sized and fed differently for each kind of data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from slotstream_training.dialogues import Corpus
 from slotstream_training.networks.shape import Sizes
-from slotstream_training.synthesis.phrasebook import OWN_CLOSED_LIST
+from slotstream_training.synthesis.phrasebook import OWN_CLOSED_LIST, has_grammar
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,17 @@ class Recipe:
     learn_synonyms: bool = False
 
 
+_DEFAULT = Recipe(
+    Sizes(closed_list=OWN_CLOSED_LIST),
+    from_base=True,
+    learning_rate=4e-3,
+    word_noise=0.02,
+    synthetic_turns=2000,
+    least_turns=11000,
+    swapped=0.75,
+    least_likelihood=1e-8,
+    learn_synonyms=True,
+)
 _MULTIWOZ = Recipe(
     epochs=15,
     batch_turns=192,
@@ -58,17 +69,9 @@ _MULTIWOZ = Recipe(
 )
 
 RECIPES = {
-    "default": Recipe(
-        Sizes(closed_list=OWN_CLOSED_LIST),
-        from_base=True,
-        learning_rate=4e-3,
-        word_noise=0.02,
-        synthetic_turns=2000,
-        least_turns=7000,
-        swapped=0.75,
-        least_likelihood=1e-8,
-        learn_synonyms=True,
-    ),
+    "default": _DEFAULT,
+    # With no made-up dialogues and no base, the few real ones are soon learned by heart.
+    "no-grammar": replace(_DEFAULT, dropout=0.35, word_noise=0.06, weight_decay=0.15, least_likelihood=1e-3),
     # Never from the base: MultiWOZ holds about half of WOZ's test dialogues.
     "restaurant": Recipe(
         Sizes(word=64, encoder=96, backward=48),
@@ -111,6 +114,8 @@ RECIPES = {
 
 def recipe_for(corpus: Corpus) -> Recipe:
     """A corpus' own recipe brings English phrasing for its slots, so it is used only where both fit."""
+    if not has_grammar(corpus.schema.language):
+        return RECIPES["no-grammar"]
     name, slots = {
         "woz": ("restaurant", 3),
         "dstc": ("dstc2", 4),

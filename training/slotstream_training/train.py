@@ -4,6 +4,7 @@ import hashlib
 import random
 from dataclasses import asdict
 from pathlib import Path
+from zipfile import BadZipFile
 
 import msgspec
 import torch
@@ -28,6 +29,7 @@ from slotstream_training.mixture import Mixture
 from slotstream_training.networks.shape import Domain
 from slotstream_training.networks.tracker import TrackerNetwork
 from slotstream_training.recipes import Recipe
+from slotstream_training.synonyms import with_learned_synonyms
 from slotstream_training.synthesis.phrasebook import has_grammar
 from slotstream_training.vocabulary import build_vocabulary
 
@@ -45,6 +47,8 @@ def train(corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int
         real, chosen_on = repair_labels(real, schema), repair_labels(dev, schema)
     if not real and not has_grammar(schema.language):
         raise InvalidFile(f"dialogues cannot be made up in {schema.language!r}, so train.jsonl is needed")
+    if recipe.learn_synonyms:
+        schema = with_learned_synonyms(schema, real)
     mixture, rng = Mixture(schema, real, recipe), random.Random(seed)
     if not dev and not has_grammar(schema.language):
         dev = chosen_on = real
@@ -53,10 +57,11 @@ def train(corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int
         dev = chosen_on = list(mixture.made_up(MADE_UP_DEV_TURNS, rng))
         dev_name = "synthetic dialogues, which say little about real users"
 
-    vectors = Vectors.load(VECTORS)
+    table = Path(recipe.vectors or VECTORS)
+    vectors = _load_vectors(table)
     sample = [*real, *mixture.made_up(2 * mixture.synthetic_turns, rng)]
     vocabulary = build_vocabulary(schema, vectors, sample)
-    base = Base(BASE) if recipe.from_base and schema.language == "en" else None
+    base = Base(BASE) if recipe.from_base and schema.language == "en" and table == VECTORS else None
     if base:
         vocabulary = list(dict.fromkeys([*vocabulary, *base.vocabulary]))
     featuriser = Featuriser(_half_listed(schema), vectors, vocabulary)
@@ -74,7 +79,7 @@ def train(corpus: Corpus, recipe: Recipe, out: Path, checkpoint: Path, seed: int
     fit = Fit(network.to(device), TrackerLesson(recipe, mixture, batcher, chosen_on), seed)
     fit.run(checkpoint, run_id)
     details = {"corpus": corpus.kind, "dialogues": len(real), "seed": seed, "recipe": asdict(recipe)}
-    export(fit.best, schema, featuriser, vocabulary, VECTORS, out, details)
+    export(fit.best, schema, featuriser, vocabulary, table, out, details)
     torch.set_flush_denormal(False)
 
     bundle = open_bundle(out)
@@ -100,6 +105,13 @@ def record_scores(out: Path, dev: list[Dialogue], dev_name: str) -> Report:
     report = evaluate(Engine(bundle), dev)
     write_manifest(msgspec.structs.replace(bundle.manifest, scores=report.summary() | {"on": dev_name}), out)
     return report
+
+
+def _load_vectors(table: Path) -> Vectors:
+    try:
+        return Vectors.load(table)
+    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+        raise InvalidFile(f"{table} is no table from `slotstream_training.pretrained`: {error}") from error
 
 
 def _half_listed(schema: Schema) -> Schema:

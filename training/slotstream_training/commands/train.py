@@ -7,15 +7,12 @@ from pathlib import Path
 from slotstream.bundle import MANIFEST, open_bundle
 from slotstream.errors import InvalidInput
 from slotstream_training.advice import advise
+from slotstream_training.commands.paper_options import add_paper_options, paper_recipe, positive
 from slotstream_training.corpora import open_corpus
+from slotstream_training.papers.recipes import PAPER_RECIPES
+from slotstream_training.papers.train import train_paper
 from slotstream_training.recipes import RECIPES, recipe_for
 from slotstream_training.train import train
-
-
-def _positive(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError("must be at least 1")
-    return int(text)
 
 
 def main(argv: list[str]) -> None:
@@ -24,9 +21,12 @@ def main(argv: list[str]) -> None:
     )
     parser.add_argument("data", type=Path, metavar="DATA", help="a corpus folder, or a folder with a schema")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="becomes the bundle")
-    parser.add_argument("--recipe", choices=RECIPES, help="default: the one made for this kind of data")
+    parser.add_argument(
+        "--recipe", choices=[*RECIPES, *PAPER_RECIPES], help="default: the one made for this kind of data"
+    )
     parser.add_argument("--language", default="en", help="which of WOZ's languages to read")
-    parser.add_argument("--epochs", type=_positive, help="default: the recipe's")
+    parser.add_argument("--epochs", type=positive, help="default: the recipe's")
+    parser.add_argument("--vectors", metavar="FILE", help="a subword table, in place of the shipped one")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--checkpoint",
@@ -34,20 +34,27 @@ def main(argv: list[str]) -> None:
         metavar="FILE",
         help="written after each epoch; the same command resumes from it (default: DIR.checkpoint, removed at the end)",
     )
+    add_paper_options(parser)
     arguments = parser.parse_args(argv)
+    paper = paper_recipe(arguments)
 
     out = arguments.out.absolute()
     if out.exists() and not (out / MANIFEST).exists() and (out.is_file() or any(out.iterdir())):
         raise InvalidInput(f"{arguments.out} exists and is not a bundle; give --out a new or empty folder")
     corpus = open_corpus(arguments.data, arguments.language)
-    recipe = RECIPES[arguments.recipe] if arguments.recipe else recipe_for(corpus)
-    recipe = replace(recipe, epochs=arguments.epochs or recipe.epochs)
     checkpoint = arguments.checkpoint or out.with_name(f"{out.name}.checkpoint")
     for folder in out.parent, checkpoint.parent:
         folder.mkdir(parents=True, exist_ok=True)
 
-    report, dev_name = train(corpus, recipe, out, checkpoint, arguments.seed)
+    if paper:
+        report, dev_name = train_paper(corpus, paper, out, checkpoint, arguments.seed, arguments.features)
+    else:
+        recipe = RECIPES[arguments.recipe] if arguments.recipe else recipe_for(corpus)
+        recipe = replace(recipe, epochs=arguments.epochs or recipe.epochs, vectors=arguments.vectors)
+        report, dev_name = train(corpus, recipe, out, checkpoint, arguments.seed)
     if not arguments.checkpoint:
         checkpoint.unlink()
-    real = open_bundle(out).manifest.training["dialogues"]
-    print(f"Wrote {arguments.out}.", advise(corpus.schema, report, dev_name, real), sep="\n")
+    bundle = open_bundle(out)
+    advice = advise(bundle.schema, report, dev_name, bundle.manifest.training["dialogues"])
+    # After the scores comes advice on examples and synonyms, which the papers' systems do not use.
+    print(f"Wrote {arguments.out}.", advice.partition("\n\n")[0] if paper else advice, sep="\n")
