@@ -51,11 +51,11 @@ def test_energy_and_one_clipped_step():
     assert energy.infer(local, outputs, step=0.1, steps=1)[0].tolist() == pytest.approx([0.75, 0.0])
 
 
-@pytest.mark.parametrize("leaky", [False, True])
-def test_ascent_follows_the_gradient_that_autograd_finds(leaky):
+def test_ascent_follows_the_gradient_that_autograd_finds():
     torch.manual_seed(0)
     energy, local, outputs = StructuredEnergy(3, 7, 5), torch.randn(4, 7), torch.rand(4, 7)
-    for after in energy.ascent(local, outputs, 0.2, 6, leaky=leaky):
+    torch.nn.init.normal_(energy.outer.weight)
+    for after in energy.ascent(local, outputs, 0.2, 6):
         before = outputs.detach().requires_grad_()
         [slope] = torch.autograd.grad(energy(local, before).sum(), before)
         assert torch.allclose(after, (before + 0.2 * slope).clamp(0, 1), atol=1e-6)
@@ -70,7 +70,7 @@ def test_labels_have_a_one_for_each_slot_with_a_known_value():
 def test_the_regulariser_reaches_the_weights():
     def gradient(alpha):
         torch.manual_seed(0)
-        recipe = EnergyRecipe(Objective(regulariser=alpha), step=0.01)
+        recipe = EnergyRecipe(Objective(regulariser=alpha))
         turns = Frozen(torch.randn(9, 4), torch.rand(9, 5), torch.randint(2, (9, 2, 1)), torch.ones(9))
         network = EnergyNetwork(4, [3, 2], recipe)
         EnergyLesson(recipe, turns, turns).loss(network, torch.arange(9), None, 0.0).backward()

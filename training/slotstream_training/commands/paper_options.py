@@ -47,6 +47,7 @@ def paper_recipe(arguments: argparse.Namespace) -> PaperRecipe | None:
     if not recipe:
         refuse(_FOR_FEATURES, f"is for the papers' recipes: {', '.join(PAPER_RECIPES)}")
         return None
+    refuse(("vectors",), "is not for the papers' recipes")
     if arguments.features:
         refuse(_FOR_FEATURES, "cannot change the trained network that --features names")
 

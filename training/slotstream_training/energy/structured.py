@@ -18,24 +18,21 @@ class StructuredEnergy(nn.Module):
         self.local = nn.Linear(features, classes)
         self.inner = nn.Linear(classes, hidden)
         self.outer = nn.Linear(hidden, 1)
+        # The energy is flat at first. A random one would lead inference astray, and take long to unlearn.
+        for weight in self.local.weight, self.local.bias, self.outer.weight:
+            nn.init.zeros_(weight)
 
     def forward(self, local: Tensor, outputs: Tensor) -> Tensor:
         """Eq. 5.1, before any sigmoid. `local` is `self.local(features)`, which no inference step changes."""
         together: Tensor = self.outer(functional.softplus(self.inner(outputs)))[:, 0]
         return (local * outputs).sum(-1) + together
 
-    def ascent(
-        self, local: Tensor, outputs: Tensor, step: Tensor | float, steps: int, *, leaky: bool = False
-    ) -> Iterator[Tensor]:
-        """Eq. 5.13: the output after each step. The gradient is derived by hand, as autograd does not export.
-
-        `leaky` changes no value, but lets training's gradient through the clipping.
-        """
+    def ascent(self, local: Tensor, outputs: Tensor, step: float, steps: int) -> Iterator[Tensor]:
+        """Eq. 5.13: the output after each step. The gradient is derived by hand, as autograd does not export."""
         local, slopes = step * local, step * self.outer.weight.T * self.inner.weight
         for _ in range(steps):
-            moved = torch.addmm(outputs + local, self.inner(outputs).sigmoid(), slopes)
-            outputs = moved + (moved.clamp(0, 1) - moved).detach() if leaky else moved.clamp(0, 1)
+            outputs = torch.addmm(outputs + local, self.inner(outputs).sigmoid(), slopes).clamp(0, 1)
             yield outputs
 
-    def infer(self, local: Tensor, outputs: Tensor, step: Tensor | float, steps: int) -> Tensor:
+    def infer(self, local: Tensor, outputs: Tensor, step: float, steps: int) -> Tensor:
         return deque(self.ascent(local, outputs, step, steps), maxlen=1)[0]

@@ -69,7 +69,7 @@ class EnergyLesson:
         first = torch.cat([network.first_output(start, part) for start, part in parts])
         step = self._recipe.step * network.steps / TRAINING_STEPS
         if self._recipe.objective.end_to_end:
-            path = list(network.energy.ascent(local, first, step, TRAINING_STEPS, leaky=True))
+            path = list(network.energy.ascent(local, first, step, TRAINING_STEPS))
             return objectives.path_loss(path, labels).mean()
 
         # Eq. 6.5 reaches the weights only through the inference steps.

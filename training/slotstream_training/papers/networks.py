@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from slotstream.schema import Schema
 from slotstream.text.vectors import Vectors
+from slotstream_training.papers.examples import Example
 from slotstream_training.papers.inputs import PADDING, Turns
 from slotstream_training.papers.inventory import Inventory
 from slotstream_training.papers.layers import ActAutoencoder, Cells, SentenceEncoder, Words, at_steps, linear
@@ -37,6 +38,10 @@ class FeatureNetwork(nn.Module):
         self.units, self.act_features = recipe.units, max(len(inventory.grams), 1)
         self.words = Words(inventory, recipe, vectors)
 
+    def prepare(self, train: Sequence[Example]) -> None:
+        """Whatever is fitted to the data before training proper."""
+        raise NotImplementedError
+
     def from_start(self, turns: Turns) -> Prediction:
         prediction: Prediction = self(turns, torch.zeros(len(turns.user), self.cells, 2, self.units))
         return prediction
@@ -60,6 +65,9 @@ class MultiTask(FeatureNetwork):
         self.first = Cells(len(sizes), self.words.width, self.units, recipe.dropout)
         self.second = Cells(len(sizes), self.width if self.shared else self.units, self.units, recipe.dropout)
         self.heads = nn.ModuleList(linear(self.units, size) for size in sizes)
+
+    def prepare(self, train: Sequence[Example]) -> None:
+        self.acts.pretrain(torch.cat([example.turns.acts for example in train]))
 
     def forward(self, turns: Turns, state: Tensor) -> Prediction:
         sequence, ends = self._sequence(turns.user)
@@ -126,6 +134,13 @@ class Hierarchical(FeatureNetwork):
             self.by_domain = Cells(count, self.width, self.units, recipe.dropout)
             self.cells, self.width, read = self.cells + count, count * self.units, self.units
         self.heads = nn.ModuleList(linear(read, len(classes)) for classes in inventory.classes.values())
+
+    def prepare(self, train: Sequence[Example]) -> None:
+        """The biases start at the classes' frequencies. With many slots, the LSTMs else saturate to supply them."""
+        gold = torch.cat([example.targets.gold[..., 0] for example in train]).clamp(min=0)
+        for head, classes in zip(self.heads, gold.T, strict=True):
+            bias = head.get_parameter("bias")
+            bias.data = ((classes.bincount(minlength=len(bias)) + 1) / len(classes)).log()
 
     def forward(self, turns: Turns, state: Tensor) -> Prediction:
         user = self.user(turns.user.flatten(0, 1), self.words)

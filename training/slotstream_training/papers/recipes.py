@@ -33,7 +33,7 @@ class EnergyRecipe:
     hidden: int = 64
     steps: int = 50
     # The step in training. The one that is served is chosen on dev afterwards.
-    step: float = 0.1
+    step: float = 0.01
     dropout: float = 0.2
     batch_turns: int = 64
     epochs: int = 10
@@ -46,7 +46,7 @@ class PaperRecipe:
     energy: EnergyRecipe | None = None
 
 
-_HIERARCHICAL = FeatureRecipe("hierarchical")
+_HIERARCHICAL = FeatureRecipe("hierarchical", learning_rate=3e-3)
 
 PAPER_RECIPES = {
     "mtl-a": PaperRecipe(FeatureRecipe("mtl-a")),

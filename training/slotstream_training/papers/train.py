@@ -23,7 +23,7 @@ from slotstream_training.papers.examples import Example, ExampleMaker, with_tran
 from slotstream_training.papers.feature_lesson import FeatureLesson
 from slotstream_training.papers.graphs import graphs_of
 from slotstream_training.papers.inventory import Inventory, take_inventory
-from slotstream_training.papers.networks import Ensemble, MultiTask, feature_network
+from slotstream_training.papers.networks import Ensemble, feature_network
 from slotstream_training.papers.recipes import EnergyRecipe, FeatureRecipe, PaperRecipe
 from slotstream_training.papers.trained import TrainedFeatures
 from slotstream_training.tables import Cell, Table
@@ -127,8 +127,7 @@ def _train_features(
     for number in range(recipe.ensemble):
         stages.begin(f"Training {recipe.kind} network {number + 1} of {recipe.ensemble}")
         network = feature_network(schema, inventory, recipe, vectors)
-        if isinstance(network, MultiTask):
-            network.acts.pretrain(torch.cat([example.turns.acts for example in train]))
+        network.prepare(train)
         members.append(stages.fit(network, FeatureLesson(recipe, train, dev)))
     return TrainedFeatures(schema, inventory, recipe, Ensemble(members).eval())
 
