@@ -16,7 +16,7 @@ from slotstream_training.papers.recipes import FeatureRecipe
 WEIGHT_SPREAD, BIAS = 0.05, 0.001
 # Word vectors as small as the other weights take several more epochs to learn from.
 WORD_SPREAD = 0.5
-_AUTOENCODER_STEPS, _AUTOENCODER_BATCH, _AUTOENCODER_RATE = 200, 64, 5e-3
+_AUTOENCODER_STEPS, _AUTOENCODER_BATCH, _AUTOENCODER_RATE = 300, 64, 2e-3
 
 
 def initialise(module: nn.Module) -> nn.Module:
@@ -78,6 +78,8 @@ class ActAutoencoder(nn.Module):
     def pretrain(self, acts: Tensor) -> None:
         """On `acts` [N, features]."""
         decoder = linear(self.width, acts.shape[1])
+        # Nearly all features are off. The biases say so from the start, so that the code need not.
+        decoder.get_parameter("bias").data = ((acts.sum(0) + 0.5) / (len(acts) + 1)).logit()
         weights = [*self.encoder.requires_grad_(True).parameters(), *decoder.parameters()]
         optimiser = torch.optim.Adam(weights, _AUTOENCODER_RATE, fused=True)
         for _ in range(_AUTOENCODER_STEPS):

@@ -59,8 +59,8 @@ class MultiTask(FeatureNetwork):
         self.slots, self.has_requests = len(schema.slots), bool(schema.requestable)
         self.has_methods = bool(schema.methods)
         sizes = [len(c) for c in (*inventory.classes.values(), schema.requestable, schema.methods) if c]
-        self.acts = ActAutoencoder(self.act_features, recipe.width)
-        self.act_input = linear(recipe.width, self.words.width)
+        # The code is added to <mact> as it is. A trained projection grows until it saturates the gates.
+        self.acts = ActAutoencoder(self.act_features, self.words.width)
         self.cells, self.width = 2 * len(sizes), len(sizes) * self.units
         self.first = Cells(len(sizes), self.words.width, self.units, recipe.dropout)
         self.second = Cells(len(sizes), self.width if self.shared else self.units, self.units, recipe.dropout)
@@ -72,7 +72,7 @@ class MultiTask(FeatureNetwork):
     def forward(self, turns: Turns, state: Tensor) -> Prediction:
         sequence, ends = self._sequence(turns.user)
         opens, there = (sequence == self.opening).long(), sequence != PADDING
-        acts = at_steps(self.act_input(self.acts(turns.acts)).transpose(0, 1), opens.cumsum(1) - 1)
+        acts = at_steps(self.acts(turns.acts).transpose(0, 1), opens.cumsum(1) - 1)
         inputs = self.words(sequence.T) + (acts * opens[..., None]).transpose(0, 1)
         lower, first = self.first(inputs, there.T, state[:, : self.cells // 2])
         upper, second = self.second(
