@@ -159,6 +159,7 @@ async def test_both_clients_reach_the_same_session_whatever_its_id(server, odd):
         assert (await client.turn(odd, "i want thaï food")).session_id == odd
     with Client(server.url) as blocking:
         assert blocking.get(odd).state == {"food": "thai"}
+        blocking.delete(odd)
 
 
 @pytest.mark.anyio

@@ -92,3 +92,31 @@ def test_a_made_up_request_never_names_a_kind_of_thing_by_accident():
         if first.state.get("food") == ("thai",) and "thai restaurant" in first.turn.user[0].text.lower()
     ]
     assert len(typed) > 3 and all(typed)
+
+
+NAMES = (
+    "type kind name hotel_name area near food price_range day date return_date departure_date check_in time"
+    " departure_time arrival_time origin destination from to city artist author genre style people stars x"
+)
+FORMS = [
+    {"type": "text"},
+    {"type": "text", "values": ["C++ (v2)", "a\\b"]},
+    {"values": ["only"]},
+    {"values": ["the thing", "the other thing", "option", "one"]},
+    {"values": ["True", "False"], "description": "whether it has a lift"},
+    *({"type": kind} for kind in ("number", "time", "date", "boolean")),
+]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_dialogues_can_be_made_up_for_any_mix_of_guessed_names_and_types(seed):
+    rng = Random(seed)
+    slots = {name: rng.choice(FORMS) for name in rng.sample(NAMES.split(), rng.choice((1, 2, 6, 12)))}
+    schema = Schema.model_validate({"slots": slots, "requestable": ["phone"] * (seed % 2)})
+    synthesiser = Synthesiser(schema)
+    renamer, filled = Renamer(schema, synthesiser), set()
+    for _ in range(150):
+        for turn in renamer.rename(synthesiser.dialogue(rng), rng).turns:
+            assert all(value.strip() for values in turn.state.values() for value in values)
+            filled.update(turn.state)
+    assert filled == slots.keys()
