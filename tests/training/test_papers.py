@@ -122,7 +122,7 @@ def test_the_hierarchical_network_learns_times_and_machine_acts(hierarchical, da
     bundle = open_bundle(hierarchical)
     assert bundle.manifest.scores["joint"] >= 0.9
     assert bundle.manifest.closed_values == {"food": tuple(FOODS), "time": tuple(TIMES)}
-    assert bundle.schema.requestable == ()
+    assert bundle.schema.requestable == () and bundle.manifest.scores.get("requested") is None
     assert_served_as_trained(hierarchical, data)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from slotstream.inference.engine import Engine
 from slotstream_training.dialogues import Dialogue
 from slotstream_training.evaluation.outcomes import run
@@ -12,4 +14,5 @@ __all__ = ["Report", "evaluate"]
 
 
 def evaluate(engine: Engine, dialogues: Sequence[Dialogue], worst: int = 10) -> Report:
-    return score(run(engine, dialogues), engine.schema.slots, worst)
+    report = score(run(engine, dialogues), engine.schema.slots, worst)
+    return report if engine.schema.requestable else replace(report, requested=None)
