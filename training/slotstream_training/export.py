@@ -63,8 +63,7 @@ class Graphs:
 
     @property
     def outputs(self) -> list[str]:
-        always = [name for name in OUTPUTS if not name.startswith("next_")]
-        return [*always, *(f"next_{name}" for name in self.state)]
+        return [*OUTPUTS, *(f"next_{name}" for name in self.state)]
 
     def encoder_inputs(self, rows: Tensor) -> dict[str, Tensor]:
         return {"rows": rows, "carry": torch.zeros(self.carry[0], rows.shape[1], self.carry[1])}

@@ -21,7 +21,8 @@ _DYNAMIC = {
     **{name: {0: "turns", 2: "mentions"} for name in ("eligible", "held")},
     **{name: {0: "turns"} for name in ("summary", *History._fields)},
 }
-OUTPUTS = ["sources", "kept", "intents", *(f"next_{name}" for name in History._fields)]
+# The next state's tensors follow these.
+OUTPUTS = ["sources", "kept", "intents"]
 
 
 class _Graph(nn.Module):

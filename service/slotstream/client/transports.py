@@ -93,12 +93,12 @@ class AsyncTransport(Transport):
 
     def __init__(self, url: str, api_key: str | None, timeout: float) -> None:
         super().__init__(url, api_key, timeout)
-        self._base, self._tls = URL(self.url), httpx.create_ssl_context()
+        self._base, self._tls = str(URL(self.url)).rstrip("/"), httpx.create_ssl_context()
         # A session belongs to one event loop, so it is opened at the first request.
         self._open: tuple[asyncio.AbstractEventLoop, aiohttp.ClientSession] | None = None
 
     async def request(self, method: str, path: str, body: str | None, seconds: float) -> Response:
-        loop, url = asyncio.get_running_loop(), URL(f"{self._base}".rstrip("/") + path, encoded=True)
+        loop, url = asyncio.get_running_loop(), URL(self._base + path, encoded=True)
         if self._open is None or self._open[0] is not loop:
             self._open = loop, self._session()
         async with (
@@ -113,7 +113,7 @@ class AsyncTransport(Transport):
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=self._tls),
             headers=self._headers,
-            proxy=proxies.get(self._base.scheme, proxies.get("all")),
+            proxy=proxies.get(URL(self._base).scheme, proxies.get("all")),
             timeout=aiohttp.ClientTimeout(),
         )
 

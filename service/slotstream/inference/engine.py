@@ -171,7 +171,7 @@ class Engine:
             turns = with_spans(
                 turns, layout.places, self._runtime.tag(layout.rows, encoded), self._text_slots
             )
-        arrays, _, mentions = pack(turns, self._featuriser, rounded, layout)
+        arrays, mentions = pack(turns, self._featuriser, rounded, layout)
         arrays |= self._updater.describe(memories, mentions, arrays["kinds"].shape[1])
         stored = np.frombuffer(b"".join([memory.recurrent for memory in memories]), self._state)
         arrays |= {name: stored[name] for name in self.bundle.manifest.state}

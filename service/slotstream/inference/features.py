@@ -87,8 +87,9 @@ class Featuriser:
         self.matcher = Matcher(schema, vectors.words, vocabulary)
         self.slots = list(schema.slots)
         self.width = 1 + vectors.width + 2 * len(self.slots) - SPEAKER
-        self.gap = np.zeros(self.width, np.float32)
-        self.gap[GAP] = 1
+        gap = np.zeros(self.width, np.float32)
+        gap[GAP] = 1
+        self._gap = gap.tobytes()
         self._vectors = vectors
         self._text_slots = bits(schema.of_type("text"))
         self._ids = {word: number for number, word in enumerate(vocabulary, start=1)}
@@ -162,7 +163,7 @@ class Featuriser:
         for start, end, _, slots, _ in match.mentions + match.names:
             for at in range(start, end):
                 flags[at] |= slots
-        parts = [self.gap.tobytes()] * (1 + 2 * len(flags))
+        parts = [self._gap] * (1 + 2 * len(flags))
         parts[1::2] = map(self._word, match.words)
         parts[2::2] = map(self._cues, flags, repeat(speaker), match.tokens.marks)
         return Utterance(match, np.frombuffer(b"".join(parts), np.float32).reshape(-1, self.width), doubt)

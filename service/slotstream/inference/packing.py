@@ -38,7 +38,6 @@ class Packed(NamedTuple):
     #   words [B, U, L], doubts [B, U - 1]
     #   spans [B, M, 2], kinds [B, M], mention_doubts [B, M, 1], eligible [B, S, M]
     arrays: Arrays
-    places: list[tuple[int, int]]
     mentions: list[list[tuple[Mention, Utterance]]]
 
 
@@ -125,7 +124,7 @@ def pack(
         "mention_doubts": np.array(mention_doubts, np.float32).reshape(count, most, 1),
         "eligible": sparse((count, slots, most), zip(eligible, repeat(1.0))),
     }
-    return Packed(arrays, places, mentions)
+    return Packed(arrays, mentions)
 
 
 def sparse(shape: tuple[int, ...], entries: Iterable[tuple[int, float]]) -> Floats:

@@ -1,6 +1,7 @@
 """Strings made-up turns into dialogues, alone or among a corpus' own."""
 
 from dataclasses import replace
+from functools import cached_property
 from random import Random
 
 from slotstream.schema import Schema
@@ -68,8 +69,12 @@ class Synthesiser:
     def __init__(self, schema: Schema, phrasebook: str | None = None) -> None:
         self._book = Phrasebook(schema, phrasebook)
         self._noise = Noise(self._book)
-        self.restater = Restater(self._book, self._noise)
         self._moves = _MOVES + (initiatives.period,) * 16 * (len(schema.date_slots) > 1)
+
+    @cached_property
+    def restater(self) -> Restater:
+        """Made on demand: it indexes every listed value, and most recipes never restate."""
+        return Restater(self._book, self._noise)
 
     def dialogue(self, rng: Random) -> Dialogue:
         """A whole made-up dialogue: mostly one to five turns, now and then with a long stretch."""
